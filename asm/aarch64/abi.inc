@@ -1,0 +1,172 @@
+// Symbols, sections, notes, frames and unwind data for ELF, Mach-O and COFF.
+// A kernel includes this first, and keeps its body under `#if GROESTL_AARCH64`.
+
+#if defined(__aarch64__) && !defined(__AARCH64EB__) && !defined(__ILP32__)
+#define GROESTL_AARCH64 1
+#else
+#define GROESTL_AARCH64 0
+#endif
+
+// One object without these notes, even an empty one, takes the protection from the whole program.
+#ifdef __ELF__
+.macro feature_note type, bits
+        .section .note.gnu.property, "a", %note
+        .balign __SIZEOF_POINTER__
+        .long   4, 8 + __SIZEOF_POINTER__, 5    // sizes of name and body, NT_GNU_PROPERTY_TYPE_0
+        .asciz  "GNU"
+        .long   \type, 4, \bits
+        .balign __SIZEOF_POINTER__
+.endm
+#if defined(__aarch64__)
+        feature_note 0xc0000000, 1              // BTI
+#elif defined(__x86_64__) || defined(__i386__)
+        feature_note 0xc0000002, 3              // IBT and SHSTK
+#endif
+        .section .note.GNU-stack, "", %progbits
+#endif
+
+#if GROESTL_AARCH64
+
+#ifndef PREFIX
+#define PREFIX
+#endif
+#define PASTE_NOW(a, b) a##b
+#define PASTE(a, b)     PASTE_NOW(a, b)
+#define GLOBAL(suffix)  PASTE(PASTE(__USER_LABEL_PREFIX__, PREFIX), PASTE(KERNEL, suffix))
+
+#ifdef _WIN32
+#define CFI(...)
+#define SEH(...) __VA_ARGS__
+#else
+#define CFI(...) __VA_ARGS__
+#define SEH(...)
+#endif
+
+// The callee-saved registers that a function uses: d8 to d15, or x19 to x28.
+.set SAVE_VECTORS, 0
+.set SAVE_INTEGERS, 1
+
+// A frame holds x29 and x30, then the saved registers, then the locals from sp + LOCALS on.
+.set LOCALS, 96
+
+.macro read_only name
+#if defined(__APPLE__)
+        .const
+#elif defined(_WIN32)
+        .section .rdata, "dr"
+#else
+        .section .rodata
+#endif
+        .balign 64
+\name:
+.endm
+
+.macro address_of reg, name
+#ifdef __APPLE__
+        adrp    \reg, \name\()@PAGE
+        add     \reg, \reg, \name\()@PAGEOFF
+#else
+        adrp    \reg, \name
+        add     \reg, \reg, :lo12:\name
+#endif
+.endm
+
+// A local leaf, reached by BL. It leaves sp and x30 alone, so it needs no unwind codes.
+.macro subroutine name
+        .text
+        .balign 16
+#ifdef __ELF__
+        .type   \name, %function
+#endif
+\name:
+        CFI(.cfi_startproc)
+.endm
+
+.macro end_subroutine name
+        ret
+        CFI(.cfi_endproc)
+#ifdef __ELF__
+        .size   \name, . - \name
+#endif
+.endm
+
+.macro frame_pair op, file, first, second, offset
+        \op     \file\first, \file\second, [sp, \offset]
+    .ifc \op, stp
+        CFI(.cfi_rel_offset \file\first, \offset)
+        CFI(.cfi_rel_offset \file\second, \offset + 8)
+    .endif
+    .ifc \file, d
+        SEH(.seh_save_fregp d\first, \offset)
+    .else
+        SEH(.seh_save_regp x\first, \offset)
+    .endif
+.endm
+
+.macro frame_registers op
+    .if frame_saves == SAVE_VECTORS
+        frame_pair \op, d, 8, 9, 16
+        frame_pair \op, d, 10, 11, 32
+        frame_pair \op, d, 12, 13, 48
+        frame_pair \op, d, 14, 15, 64
+    .else
+        frame_pair \op, x, 19, 20, 16
+        frame_pair \op, x, 21, 22, 32
+        frame_pair \op, x, 23, 24, 48
+        frame_pair \op, x, 25, 26, 64
+        frame_pair \op, x, 27, 28, 80
+    .endif
+.endm
+
+// An entry point with a frame of `size` bytes: a multiple of 16, and under 512.
+.macro function name, saves, size
+        .set    frame_saves, \saves
+        .set    frame_size, \size
+        .text
+        .balign 16
+        .globl  \name
+#if defined(__APPLE__)
+        .private_extern \name
+#elif defined(_WIN32)
+        .def    \name
+        .scl    2                               // external
+        .type   32                              // function
+        .endef
+#else
+        .hidden \name
+        .type   \name, %function
+#endif
+\name:
+        CFI(.cfi_startproc)
+        SEH(.seh_proc \name)
+        hint    34                              // BTI C, spelt so that Armv8.0 accepts it
+        SEH(.seh_nop)
+        stp     x29, x30, [sp, -frame_size]!
+        CFI(.cfi_def_cfa_offset frame_size)
+        CFI(.cfi_rel_offset x29, 0)
+        CFI(.cfi_rel_offset x30, 8)
+        SEH(.seh_save_fplr_x frame_size)
+        mov     x29, sp
+        SEH(.seh_set_fp)
+        frame_registers stp
+        SEH(.seh_endprologue)
+.endm
+
+.macro end_function name
+        SEH(.seh_startepilogue)
+        frame_registers ldp
+        ldp     x29, x30, [sp], frame_size
+        CFI(.cfi_def_cfa_offset 0)
+        CFI(.cfi_restore x29)
+        CFI(.cfi_restore x30)
+        SEH(.seh_save_fplr_x frame_size)
+        SEH(.seh_endepilogue)
+        ret
+        CFI(.cfi_endproc)
+        SEH(.seh_endproc)
+#ifdef __ELF__
+        .size   \name, . - \name
+#endif
+.endm
+
+#endif

@@ -1,0 +1,14 @@
+// @contract  1
+// @technique Byte slice, with the S-box by four-register TBL and TBX.
+// @requires  neon
+// @lanes     1
+// @rank      30
+// @consttime yes
+
+#define KERNEL groestl256_neon
+#define BITS   256
+
+#include "abi.inc"
+#if GROESTL_AARCH64
+#include "neon.inc"
+#endif

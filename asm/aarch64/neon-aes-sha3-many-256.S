@@ -1,0 +1,15 @@
+// @contract  1
+// @technique Two messages in the rows of neon-aes-sha3, with P and Q interleaved.
+// @requires  neon aes sha3
+// @lanes     2
+// @rank      50
+// @consttime yes
+
+#define KERNEL groestl256_neon_aes_sha3_many
+#define BITS   256
+#define LANES  2
+
+#include "abi.inc"
+#if GROESTL_AARCH64
+#include "neon-aes-sha3.inc"
+#endif

@@ -1,0 +1,32 @@
+// Rounds with AESE as the S-box. Its key operand does the last XOR of MixBytes, so the loop
+// runs from one round's ShiftBytes to the next round's SubBytes.
+
+        .arch   armv8-a+crypto
+
+#include "sliced.inc"
+#include "mix.inc"
+
+        define_layout_tables 13
+        read_only kernel_tables
+        mix_tables
+
+.macro add_owed_and_sub_bytes ROW
+        v aese, row\i, owed\i
+.endm
+
+.macro begin_rounds perm
+        first_constant \perm, row, aese
+        begin_mix \perm
+.endm
+
+.macro one_round perm, last
+        shift_bytes \perm
+        mix_bytes \perm, \last
+    .if \last
+        rows    add_owed, MIX_ORDER
+    .else
+        rows    add_owed_and_sub_bytes, MIX_ORDER
+    .endif
+.endm
+
+#include "entries.inc"

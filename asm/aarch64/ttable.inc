@@ -1,0 +1,180 @@
+// Rounds by table lookup. Entry x of the table is the column that MixBytes makes of S(x) in row 0.
+// The other rows need that column rotated, which EOR does for nothing, so 2 KiB serve all eight.
+//
+// Sixteen registers hold 16 columns: a Groestl-512 state, or P's and Q's states of Groestl-256.
+// A round writes them to the frame, reads them back one by one, and sums the new columns in their place.
+
+        .arch   armv8-a
+
+#include "groestl.inc"
+
+.macro name_integers name, numbers:vararg
+    .set position, 0
+    .irp number, \numbers
+        with_number position, name_integer, \name, \number
+        .set position, position + 1
+    .endr
+.endm
+
+.macro name_integer position, name, number
+\name\position  .req x\number
+.endm
+
+// Calls `action` with the value of an expression, 0 to 15, as digits that can end a register's name.
+.macro with_number expression, action, arguments:vararg
+    .irp digits, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+        .if (\expression) == \digits
+            \action \digits, \arguments
+        .endif
+    .endr
+.endm
+
+        name_integers column, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 19, 20
+        name_integers slot, 0, 1, 2, 3, 21, 22, 23, 24  // a byte of row i, then its table entry
+        name_integers source, 25, 26                    // old columns, even and odd
+table           .req x27
+round           .req x28
+// Between permutations
+chain           .req x0
+blocks          .req x1
+count           .req x2
+last            .req x3
+p_state         .req x0
+q_state         .req x1
+word0           .req x21
+word1           .req x22
+
+.set ARGUMENTS, LOCALS                  // the rounds need x0 to x3
+.set OLD_COLUMNS, ARGUMENTS + 32
+.set PARKED, OLD_COLUMNS + 128          // Groestl-512: P's result, while Q runs
+.set FRAME, PARKED + 128
+
+        read_only mixed_sbox
+    .set input, 0
+    .rept 256
+        sbox    output, input
+        .irp factor, 2, 7, 5, 3, 5, 4, 3, 2             // the first column of the matrix
+            gf_multiply value, output, \factor
+            .byte   value
+        .endr
+        .set input, input + 1
+    .endr
+
+// perm = the permutation that a column belongs to, in rounds that compute `which`
+.macro owner_of index, which
+    .set perm, \which
+    .if \which == PERM_BOTH
+        .set perm, PERM_P + ((\index) / COLUMNS)
+    .endif
+.endm
+
+// Runs a step on pairs of columns. The step receives their two numbers.
+.macro column_pairs from, to, step, arguments:vararg
+    .macro one_pair even, odd
+        .if (\even >= \from) && (\even < \to)
+            \step \even, \odd, \arguments
+        .endif
+    .endm
+        one_pair 0, 1
+        one_pair 2, 3
+        one_pair 4, 5
+        one_pair 6, 7
+        one_pair 8, 9
+        one_pair 10, 11
+        one_pair 12, 13
+        one_pair 14, 15
+    .purgem one_pair
+.endm
+
+.macro add_constant index, constant, which
+        owner_of \index, \which
+    .if perm == PERM_P
+        eor     column\index, column\index, \constant
+    .else
+        eon     column\index, column\index, \constant, lsl 56
+    .endif
+.endm
+
+.macro add_round_constant even, odd, which
+        add     slot0, round, 16 * (\even % COLUMNS)
+        add     slot1, round, 16 * (\odd % COLUMNS)
+        add_constant \even, slot0, \which
+        add_constant \odd, slot1, \which
+        stp     column\even, column\odd, [sp, OLD_COLUMNS + (8 * \even)]
+.endm
+
+// The three stages that each byte goes through. `at` counts the bytes of the old state.
+.macro fetch_source parity, index
+        ldr     source\parity, [sp, OLD_COLUMNS + (8 * (\index))]
+.endm
+
+.macro extract_byte parity, row
+        ubfx    slot\row, source\parity, 8 * \row, 8
+.endm
+
+.macro look_up row, unused:vararg
+        ldr     slot\row, [table, slot\row, lsl 3]
+.endm
+
+.macro accumulate target, row
+    .if (started >> \target) & 1
+        eor     column\target, column\target, slot\row, ror #((64 - (8 * \row)) % 64)
+    .else
+        ror     column\target, slot\row, (64 - (8 * \row)) % 64
+    .endif
+    .set started, started | (1 << \target)
+.endm
+
+.macro extract_stage row, at, unused
+        with_number ((\at/8)%2), extract_byte, \row
+.endm
+
+.macro accumulate_stage row, at, which
+        owner_of (\at/8), \which
+        shift_of amount, perm, \row
+        .set    target, ((\at / 8) & -COLUMNS) + (((\at / 8) + COLUMNS - amount) % COLUMNS)
+        with_number target, accumulate, \row
+.endm
+
+.macro stage action, lag, bytes, arguments:vararg
+    .set at, tick - \lag
+    .if (at >= 0) && (at < \bytes)
+        with_number (at%8), \action, at, \arguments
+    .endif
+.endm
+
+// SubBytes, ShiftBytes and MixBytes. The stages lag behind each other, so that an in-order core
+// pairs every load with other work and never waits for one.
+.macro sub_shift_mix which, columns
+    .set started, 0
+    .set tick, 0
+        fetch_source 0, 0
+    .rept (8 * \columns) + 7
+        .if ((tick % 8) == 0) && ((tick / 8) + 1 < \columns)
+            with_number (((tick/8)+1)%2), fetch_source, ((tick/8)+1)
+        .endif
+        stage   extract_stage, 0, (8*\columns)
+        stage   look_up, 3, (8*\columns)
+        stage   accumulate_stage, 7, (8*\columns), \which
+        .set tick, tick + 1
+    .endr
+.endm
+
+.macro define_rounds name, which, columns, loop
+        subroutine \name
+        stp     x0, x1, [sp, ARGUMENTS]
+        stp     x2, x3, [sp, ARGUMENTS + 16]
+        address_of table, mixed_sbox
+        mov     round, 0
+\loop:
+1:      column_pairs 0, \columns, add_round_constant, \which
+        add     round, round, 1
+        cmp     round, ROUNDS
+        sub_shift_mix \which, \columns
+        b.ne    1b
+        ldp     x0, x1, [sp, ARGUMENTS]
+        ldp     x2, x3, [sp, ARGUMENTS + 16]
+        end_subroutine \name
+.endm
+
+#include "ttable-entries.inc"
