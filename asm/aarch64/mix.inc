@@ -10,16 +10,18 @@
 
         name_bank shifted, 8, 9, 10, 11, 12, 13, 14, 15
         name_bank base, 14, 15, 8, 9, 10, 11, 12, 13    // base[i] replaces shifted[i+6]
-        name_bank owed, 8, 9, 10, 11, 12, 13, 14, 15
+        name_bank owed, 8, 9, 10, 11, 12, 13, 14, 15    // once every base is added
         name_bank pair, 5, 6, 7, 24, 1, 2, 3, 4         // pair[i+3] is in row[i], but for row 0
+        name_bank mask, 28, 31, 10, 29, 12, 13, 30, 15  // those of FIRST_HALF outlive the round
         name_bank carry, 16, 17, 18, 19, 20, 21, 22, 23
         name_vector reductions, 25
         name_vector temp0, 26
         name_vector temp1, 27
 
 // In steps of three, sum_four overwrites each pair just after its last use.
-#define MIX_ORDER 0, 3, 6, 1, 4, 7, 2, 5
-#define ROW_ORDER 0, 1, 2, 3, 4, 5, 6, 7
+#define FIRST_HALF  0, 3, 6, 1
+#define SECOND_HALF 4, 7, 2, 5
+#define MIX_ORDER   FIRST_HALF, SECOND_HALF
 
 // Offsets in kernel_tables
 .set REDUCTIONS, 0
@@ -47,13 +49,29 @@
     .endr
 .endm
 
+.macro fetch_mask ROW
+        load_shift_mask mask\i, this_perm, \i
+.endm
+
+.macro shift_row ROW
+        lookup  shifted\i, row\i, mask\i
+.endm
+
+.macro shift_row_and_fetch ROW
+        rows    shift_row, \i
+        rows    fetch_mask, \i4
+.endm
+
+.macro fetch_first_masks perm
+        .set    this_perm, \perm
+        rows    fetch_mask, FIRST_HALF
+.endm
+
+// The masks of the first four rows must be in place. The other loads pair up with their lookups.
 .macro shift_bytes perm
-    .irp i, 0, 1, 2, 3, 4, 5, 6, 7
-        load_shift_mask shifted\i, \perm, \i
-    .endr
-    .irp i, ROW_ORDER
-        lookup  shifted\i, row\i, shifted\i
-    .endr
+        .set    this_perm, \perm
+        rows    shift_row_and_fetch, FIRST_HALF
+        rows    shift_row, SECOND_HALF
 .endm
 
 .macro sum_pair ROW
@@ -106,9 +124,12 @@
 
 // Each step runs over all rows before the next starts, so that an in-order core never waits.
 .macro mix_bytes perm, last
-        all_rows sum_pair
-        all_rows start_base
-        all_rows finish_base
+        rows    sum_pair, MIX_ORDER
+    .if \last == 0
+        load_column_constants \perm, temp0, temp1
+    .endif
+        rows    start_base, MIX_ORDER
+        rows    finish_base, MIX_ORDER
         rows    sum_four, MIX_ORDER
     .if (\perm & PERM_Q) && (\last == 0)
         rows    first_carry_with_ff, MIX_ORDER
@@ -120,8 +141,9 @@
         rows    second_carry, MIX_ORDER
         rows    double_row, MIX_ORDER
         rows    add_outer_base, MIX_ORDER
-        rows    look_up_owed, MIX_ORDER
+        rows    look_up_owed, FIRST_HALF
     .if \last == 0
         add_column_constants \perm, row0, row7, temp0, temp1
     .endif
+        rows    look_up_owed, SECOND_HALF
 .endm

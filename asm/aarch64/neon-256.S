@@ -2,7 +2,7 @@
 // @technique Byte slice, with the S-box by four-register TBL and TBX.
 // @requires  neon
 // @lanes     1
-// @rank      30
+// @rank      20
 // @consttime yes
 
 #define KERNEL groestl256_neon

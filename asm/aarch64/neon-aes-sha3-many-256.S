@@ -1,5 +1,5 @@
 // @contract  1
-// @technique Two messages in the rows of neon-aes-sha3, with P and Q interleaved.
+// @technique Two messages in the rows of neon-aes-sha3.
 // @requires  neon aes sha3
 // @lanes     2
 // @rank      50

@@ -13,35 +13,31 @@
 
 #include "sliced.inc"
 
-#if !PAIRED
-#define INTERLEAVED
-#endif
+// The orders in which the rows are taken, chosen against the pipeline models.
+#define TRIO_ORDER 3, 2, 5, 0, 7, 6, 4, 1
+#define MIX_ORDER  6, 5, 4, 3, 2, 7, 1, 0
 
+        name_bank shifted, 1, 2, 3, 4, 5, 6, 7, 24      // shifted[i+7] is in row[i], but for row 0
+        name_bank mask, 8, 9, 10, 11, 12, 13, 14, 15
         name_bank trio, 8, 9, 10, 11, 12, 13, 14, 15
+        name_bank owed, 16, 17, 18, 19, 20, 21, 22, 23
+        name_bank product, 30, 29, 30, 29, 31, 30, 29, 31       // three registers in turn, along MIX_ORDER
         name_vector total, 25
-        name_vector product, 26
-        name_vector owed, 27
-        name_vector reductions, 28
-        name_vector sevens, 29
-        name_vector fives, 30
-        name_vector polynomial, 31
-
-// shifted[i+7] is in state[i], where new[i] will replace it. Only shifted7 needs a spare register.
-.macro work_on n0, n1, n2, n3, n4, n5, n6, n7
-        name_bank state, \n0, \n1, \n2, \n3, \n4, \n5, \n6, \n7
-        name_bank shifted, \n1, \n2, \n3, \n4, \n5, \n6, \n7, 24
-.endm
-
-#ifndef MIX_ORDER
-#define TRIO_ORDER 0, 4, 1, 2, 3, 5, 6, 7
-#define MIX_ORDER 0, 7, 6, 5, 4, 3, 2, 1
-#endif
+        name_vector reductions, 26
+        name_vector fives, 27
+        name_vector sevens, 28
+// Borrowed from the last two rows of MIX_ORDER before their turn, and from the first two after it
+        name_vector polynomial, 16
+        name_vector no_carry, 17
+        name_vector top_constant, 21
+        name_vector bottom_constant, 22
 
 // Offsets in kernel_tables
 .set REDUCTIONS, 0
-.set HALF_FF, 16                        // added to the total, it becomes the ff of Q's next constant
+.set LOW_POLYNOMIAL, 16
+.set HALF_FF, 32                        // added to the total, it becomes the ff of Q's next constant
 
-// result = what PMUL loses of top_bits * 64 * factor
+// result = top_bits * 64 * factor in the field, less the low byte that PMUL gives; factor is 5 or 7
 .macro lost_by_pmul result, top_bits, factor
     gf_multiply \result, (\top_bits<<6), \factor
     .set \result, \result ^ (((\top_bits << 6) ^ ((\top_bits << 6) * (\factor & 2))) & 0xff)
@@ -56,98 +52,131 @@
         define_layout_tables 13
         read_only kernel_tables
         vector_of reduction
+        .fill   16, 1, POLYNOMIAL & 0xff
         vector_of only_in, PERM_Q, ((0xff^POLYNOMIAL)>>1)
 
-.macro shift_row ROW
-#if PAIRED
-        lookup  shifted\i, state\i, far\i
-#else
-        load_shift_mask trio\i, this_perm, \i
-        lookup  shifted\i, state\i, trio\i
-#endif
+.macro shift_bytes perm
+    .irp i, 7, 6, 5, 4, 3, 2, 1, 0
+        load_shift_mask mask\i, \perm, \i
+    .endr
+    .irp i, 7, 6, 5, 4, 3, 2, 1, 0      // downwards, as each row moves up one register
+        lookup  shifted\i, row\i, mask\i
+    .endr
 .endm
 
 .macro sum_trio ROW
         v eor3, trio\i, shifted\i2, shifted\i3, shifted\i5
 .endm
 
-.macro twice_total
+// trio[0] and trio[4] hold six of the eight rows.
+.macro sum_trios_and_total
     .if (this_perm & PERM_Q) && (this_is_last == 0)
         load    total, tables, HALF_FF
         v eor3, total, total, shifted0, shifted4
     .else
         v eor,  total, shifted0, shifted4
     .endif
+        rows    sum_trio, TRIO_ORDER
         v eor3, total, total, trio0, trio4
-        vi cmge, owed, total, 0
-        v add,  total, total, total
-        v bcax, total, total, polynomial, owed
 .endm
 
-.macro add_total_and_constant offset
-        load    product, constants, \offset
-        v eor3, owed, owed, total, product
+.macro carries_of_shifted ROW
+        vi ushr, owed\i, shifted\i7, 4
 .endm
 
-.macro mix_row ROW
-        vi ushr, owed, shifted\i7, 4
-        v pmul, state\i, shifted\i7, fives
-        vi sri, owed, trio\i1, 6
-        v pmul, product, trio\i1, sevens
-        lookup  owed, reductions, owed
-        v eor3, state\i, state\i, product, trio\i
+.macro carries_of_trio ROW
+        vi sri, owed\i, trio\i1, 6
+.endm
+
+.macro look_up_owed ROW
+        lookup  owed\i, reductions, owed\i
+.endm
+
+.macro times_five ROW
+        v pmul, row\i, shifted\i7, fives
+.endm
+
+.macro times_seven ROW
+        v pmul, product\i, trio\i1, sevens
+.endm
+
+.macro add_products ROW
+        v eor3, row\i, row\i, product\i, trio\i
+.endm
+
+.macro add_total ROW
     .if this_is_last
-        v eor3, state\i, state\i, owed, total
+        v eor3, row\i, row\i, owed\i, total
+    .elseif (\i == 0) && (this_perm & PERM_P)
+        v eor3, owed\i, owed\i, total, top_constant
+    .elseif (\i == 7) && (this_perm & PERM_Q)
+        v eor3, owed\i, owed\i, total, bottom_constant
     .else
-        .if (\i == 0) && (this_perm & PERM_P)
-            add_total_and_constant 0
-        .elseif (\i == 7) && (this_perm & PERM_Q)
-            add_total_and_constant 16
-        .else
-            v eor,  owed, owed, total
-        .endif
-        v aese, state\i, owed
+        v eor,  owed\i, owed\i, total
     .endif
 .endm
 
-.macro round_on perm, last, registers:vararg
-        .set    this_perm, \perm
-        .set    this_is_last, \last
-        work_on \registers
-        rows    shift_row, 7, 6, 5, 4, 3, 2, 1, 0
-        rows    sum_trio, TRIO_ORDER
-        twice_total
-        rows    mix_row, MIX_ORDER
-        forget_bank state
-        forget_bank shifted
+.macro add_owed_and_sub_bytes ROW
+        v aese, row\i, owed\i
+.endm
+
+// Runs a step on the row that entered the pipeline `lag` ticks ago, if there is one.
+.macro stage lag, step
+    .set position, 0
+    .irp number, MIX_ORDER
+        .if position == (tick - \lag)
+            rows    \step, \number
+        .endif
+        .set position, position + 1
+    .endr
+.endm
+
+// What is done once a round, between the rows: doubling the total, and fetching the constants.
+.macro shared_work
+    .if tick == 1
+        load    polynomial, tables, LOW_POLYNOMIAL
+        vi cmge, no_carry, total, 0
+        v add,  total, total, total
+    .elseif tick == 2
+        v bcax, total, total, polynomial, no_carry
+    .elseif (tick == 6) && (this_is_last == 0)
+        load_column_constants this_perm, top_constant, bottom_constant
+    .endif
+.endm
+
+// EOR3, PMUL, shifts and TBL each run on only some of the pipes. One row enters at each tick, so that
+// the kinds stay mixed, and no instruction closely follows one that it depends on.
+.macro mix_and_sub_bytes
+        sum_trios_and_total
+    .set tick, 0
+    .rept 8 + 4
+        shared_work
+        stage   0, carries_of_shifted
+        stage   1, carries_of_trio
+        stage   0, times_seven
+        stage   2, look_up_owed
+        stage   0, times_five
+        stage   2, add_products
+        stage   3, add_total
+        .if this_is_last == 0
+            stage   4, add_owed_and_sub_bytes
+        .endif
+        .set tick, tick + 1
+    .endr
 .endm
 
 .macro begin_rounds perm
-        first_constant \perm, row, aese
+        first_constant \perm, aese
         load    reductions, tables, REDUCTIONS
-        movi    sevens.16b, 7
         movi    fives.16b, 5
-        movi    polynomial.16b, (POLYNOMIAL & 0xff)
-#if PAIRED
-    .irp i, 0, 1, 2, 3, 4, 5, 6, 7      // no second state needs the far bank
-        load_shift_mask far\i, \perm, \i
-    .endr
-#endif
+        movi    sevens.16b, 7
 .endm
 
 .macro one_round perm, last
-        round_on \perm, \last, 0, 1, 2, 3, 4, 5, 6, 7
-.endm
-
-.macro begin_both perm
-        begin_rounds PERM_P
-        first_constant PERM_Q, far, aese
-.endm
-
-// Two independent chains keep four vector pipes busy.
-.macro both_rounds perm, last
-        one_round PERM_P, \last
-        round_on PERM_Q, \last, 16, 17, 18, 19, 20, 21, 22, 23
+        .set    this_perm, \perm
+        .set    this_is_last, \last
+        shift_bytes \perm
+        mix_and_sub_bytes
 .endm
 
 #include "entries.inc"

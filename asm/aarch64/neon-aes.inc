@@ -15,8 +15,9 @@
 .endm
 
 .macro begin_rounds perm
-        first_constant \perm, row, aese
+        first_constant \perm, aese
         begin_mix \perm
+        fetch_first_masks \perm
 .endm
 
 .macro one_round perm, last

@@ -2,7 +2,7 @@
 // @technique Byte slice, with the vector-permute S-box in a tower basis.
 // @requires  neon
 // @lanes     1
-// @rank      20
+// @rank      30
 // @consttime yes
 
 #define KERNEL groestl256_neon_vperm

@@ -214,6 +214,7 @@
         v eor,  total_high, total_high, temp0
     .endif
     .if \last == 0
+        load_column_constants \perm, table0, table1
         add_column_constants \perm, sum0, sum7, table0, table1
     .endif
         v eor,  total, total, total_high
@@ -221,7 +222,7 @@
 .endm
 
 .macro begin_rounds perm
-        first_constant \perm, row
+        first_constant \perm
 .endm
 
 .macro one_round perm, last

@@ -54,7 +54,6 @@
         .endr
         search_quarter tbx
     .endr
-        load_quarter 0
 .endm
 
 .macro add_owed_as_index ROW
@@ -62,7 +61,7 @@
 .endm
 
 .macro begin_rounds perm
-        first_constant \perm, row
+        first_constant \perm
     .irp i, 0, 1, 2, 3, 4, 5, 6, 7
         v mov,  index\i, row\i
     .endr
@@ -72,11 +71,13 @@
 
 .macro one_round perm, last
         sub_bytes
+        fetch_first_masks \perm
         shift_bytes \perm
         mix_bytes \perm, \last
     .if \last
         rows    add_owed, MIX_ORDER
     .else
+        load_quarter 0
         rows    add_owed_as_index, MIX_ORDER
     .endif
 .endm

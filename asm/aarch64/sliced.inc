@@ -94,13 +94,16 @@ rounds_left     .req w12
 .endm
 
 // The part of AddRoundConstant that differs between columns.
-.macro add_column_constants perm, top, bottom, temp_top, temp_bottom
+.macro load_column_constants perm, temp_top, temp_bottom
     .if \perm & PERM_P
         load    \temp_top, constants, 0
     .endif
     .if \perm & PERM_Q
         load    \temp_bottom, constants, 16
     .endif
+.endm
+
+.macro add_column_constants perm, top, bottom, temp_top, temp_bottom
     .if \perm & PERM_P
         v eor,  \top, \top, \temp_top
     .endif
@@ -109,9 +112,10 @@ rounds_left     .req w12
     .endif
 .endm
 
-// The whole of round 0's AddRoundConstant, on a bank. With op = aese, also its SubBytes.
-.macro first_constant perm, bank, op=eor
-        add_column_constants \perm, \bank\()0, \bank\()7, aux0, aux1
+// The whole of round 0's AddRoundConstant. With op = aese, also its SubBytes.
+.macro first_constant perm, op=eor
+        load_column_constants \perm, aux0, aux1
+        add_column_constants \perm, row0, row7, aux0, aux1
     .if \perm & PERM_Q
         load    aux2, layout, Q_BYTES
     .else
@@ -119,25 +123,25 @@ rounds_left     .req w12
     .endif
     .irp i, 0, 1, 2, 3, 4, 5, 6, 7
         .ifc \op, aese
-            v aese, \bank\i, aux2
+            v aese, row\i, aux2
         .elseif \perm & PERM_Q
-            v eor,  \bank\i, \bank\i, aux2
+            v eor,  row\i, row\i, aux2
         .endif
     .endr
 .endm
 
 // A subroutine that runs all the rounds. The name of `loop` tells the estimator its work.
-.macro define_rounds name, perm, loop, begin=begin_rounds, round=one_round
+.macro define_rounds name, perm, loop
         subroutine \name
         add     constants, layout, ROUND_CONSTANTS
         mov     rounds_left, ROUNDS - 1
-        \begin  \perm
+        begin_rounds \perm
         .balign 16
 \loop:
 1:      add     constants, constants, 32
         sub     rounds_left, rounds_left, 1
-        \round  \perm, 0
+        one_round \perm, 0
         cbnz    rounds_left, 1b
-        \round  \perm, 1
+        one_round \perm, 1
         end_subroutine \name
 .endm

@@ -86,77 +86,96 @@ word1           .req x22
     .purgem one_pair
 .endm
 
-.macro add_constant index, constant, which
+.macro make_constant slot_number, index
+        add     slot\slot_number, round, 16 * (\index)
+.endm
+
+.macro add_constant index, slot_number, which
         owner_of \index, \which
     .if perm == PERM_P
-        eor     column\index, column\index, \constant
+        eor     column\index, column\index, slot\slot_number
     .else
-        eon     column\index, column\index, \constant, lsl 56
+        eon     column\index, column\index, slot\slot_number, lsl 56
     .endif
 .endm
 
-.macro add_round_constant even, odd, which
-        add     slot0, round, 16 * (\even % COLUMNS)
-        add     slot1, round, 16 * (\odd % COLUMNS)
-        add_constant \even, slot0, \which
-        add_constant \odd, slot1, \which
+// Eight columns at a time. P and Q of Groestl-256 use the same eight constants.
+.macro add_round_constant which, columns
+    .irp first, 0, 8
+        .irp number, 0, 1, 2, 3, 4, 5, 6, 7
+            .if \first < COLUMNS
+                make_constant \number, (\first+\number)
+            .endif
+        .endr
+        .irp number, 0, 1, 2, 3, 4, 5, 6, 7
+            .if \first < \columns
+                with_number (\first+\number), add_constant, \number, \which
+            .endif
+        .endr
+    .endr
+.endm
+
+.macro store_old even, odd, unused
         stp     column\even, column\odd, [sp, OLD_COLUMNS + (8 * \even)]
 .endm
 
-// The three stages that each byte goes through. `at` counts the bytes of the old state.
 .macro fetch_source parity, index
         ldr     source\parity, [sp, OLD_COLUMNS + (8 * (\index))]
 .endm
 
-.macro extract_byte parity, row
+.macro extract_bytes parity, list:vararg
+    .irp row, \list
         ubfx    slot\row, source\parity, 8 * \row, 8
+    .endr
 .endm
 
-.macro look_up row, unused:vararg
+.macro look_up row
         ldr     slot\row, [table, slot\row, lsl 3]
 .endm
 
-.macro accumulate target, row
+.macro add_entry target, row
     .if (started >> \target) & 1
         eor     column\target, column\target, slot\row, ror #((64 - (8 * \row)) % 64)
     .else
-        ror     column\target, slot\row, (64 - (8 * \row)) % 64
+        ror     column\target, slot\row, #((64 - (8 * \row)) % 64)
     .endif
     .set started, started | (1 << \target)
 .endm
 
-.macro extract_stage row, at, unused
-        with_number ((\at/8)%2), extract_byte, \row
-.endm
-
-.macro accumulate_stage row, at, which
-        owner_of (\at/8), \which
+// Adds the entry for a byte of an old column to the new column that ShiftBytes sends it to.
+.macro accumulate row, old, which
+    .if \old >= 0
+        owner_of \old, \which
         shift_of amount, perm, \row
-        .set    target, ((\at / 8) & -COLUMNS) + (((\at / 8) + COLUMNS - amount) % COLUMNS)
-        with_number target, accumulate, \row
-.endm
-
-.macro stage action, lag, bytes, arguments:vararg
-    .set at, tick - \lag
-    .if (at >= 0) && (at < \bytes)
-        with_number (at%8), \action, at, \arguments
+        .set    destination, (\old & -COLUMNS) + ((\old + COLUMNS - amount) % COLUMNS)
+        with_number destination, add_entry, \row
     .endif
 .endm
 
-// SubBytes, ShiftBytes and MixBytes. The stages lag behind each other, so that an in-order core
-// pairs every load with other work and never waits for one.
+// SubBytes, ShiftBytes and MixBytes. Half a column is looked up while the half before it is summed,
+// so that an in-order core pairs every load with an XOR and never waits for one.
 .macro sub_shift_mix which, columns
     .set started, 0
-    .set tick, 0
+    .set current, 0
         fetch_source 0, 0
-    .rept (8 * \columns) + 7
-        .if ((tick % 8) == 0) && ((tick / 8) + 1 < \columns)
-            with_number (((tick/8)+1)%2), fetch_source, ((tick/8)+1)
+    .rept \columns
+        with_number (current%2), extract_bytes, 0, 1, 2, 3
+        .irp upper, 0, 1, 2, 3
+            with_number (\upper+4), accumulate, (current-1), \which
+            look_up \upper
+        .endr
+        .if (current + 1) < \columns
+            with_number ((current+1)%2), fetch_source, (current+1)
         .endif
-        stage   extract_stage, 0, (8*\columns)
-        stage   look_up, 3, (8*\columns)
-        stage   accumulate_stage, 7, (8*\columns), \which
-        .set tick, tick + 1
+        with_number (current%2), extract_bytes, 4, 5, 6, 7
+        .irp lower, 4, 5, 6, 7
+            with_number (\lower-4), accumulate, current, \which
+            look_up \lower
+        .endr
+        .set current, current + 1
+    .endr
+    .irp lower, 4, 5, 6, 7
+        accumulate \lower, (current-1), \which
     .endr
 .endm
 
@@ -167,7 +186,8 @@ word1           .req x22
         address_of table, mixed_sbox
         mov     round, 0
 \loop:
-1:      column_pairs 0, \columns, add_round_constant, \which
+1:      add_round_constant \which, \columns
+        column_pairs 0, \columns, store_old
         add     round, round, 1
         cmp     round, ROUNDS
         sub_shift_mix \which, \columns

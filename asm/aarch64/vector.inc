@@ -5,11 +5,6 @@
 \name\()_q      .req q\number
 .endm
 
-.macro forget_vector name
-        .unreq  \name
-        .unreq  \name\()_q
-.endm
-
 .macro name_bank bank, n0, n1, n2, n3, n4, n5, n6, n7
         name_vector \bank\()0, \n0
         name_vector \bank\()1, \n1
@@ -19,12 +14,6 @@
         name_vector \bank\()5, \n5
         name_vector \bank\()6, \n6
         name_vector \bank\()7, \n7
-.endm
-
-.macro forget_bank bank
-    .irp i, 0, 1, 2, 3, 4, 5, 6, 7
-        forget_vector \bank\i
-    .endr
 .endm
 
 // Three banks of eight rows. A kernel gives them further names, by the role they have in a step.

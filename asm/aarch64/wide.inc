@@ -5,19 +5,10 @@ left            .req x4
 right           .req x5
 stride          .req x6
 
-#ifdef INTERLEAVED
-// The kernel has begin_both and both_rounds, which run a round of P and a round of Q in turn.
-.set FRAME, SAVED_H + 128
-        define_rounds pq_rounds, PERM_BOTH, pq_round_loop_32, begin_both, both_rounds
-        define_rounds p_rounds, PERM_P, output_loop
-
-.macro permute_banks
-        bl      pq_rounds
-.endm
-#else
 .set PARKED_P, SAVED_H + 128
 .set PARKED_Q, PARKED_P + 128
 .set FRAME, PARKED_Q + 128
+
         define_rounds p_rounds, PERM_P, p_round_loop_16
         define_rounds q_rounds, PERM_Q, q_round_loop_16
 
@@ -32,7 +23,6 @@ stride          .req x6
     .endr
         frame_rows ldp, row, PARKED_P
 .endm
-#endif
 
 .macro load_rows bank, pointer
         add     right, \pointer, 64
