@@ -29,6 +29,7 @@
         name_vector total_high, 25
         name_vector temp0, 26
         name_vector temp1, 27
+        name_vector q_bytes, 29
         name_vector table0, 30
         name_vector table1, 31
 
@@ -90,41 +91,67 @@
     .endr
 .endm
 
-.macro split_nibbles
-        load    nibble, tables, NIBBLE
-    .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+.macro split_nibbles ROW
         vi ushr, high\i, row\i, 4
         v and,  low\i, row\i, nibble
-    .endr
 .endm
 
-.macro invert list:vararg
-    .irp i, \list
+.macro divide_a_by_k ROW
         lookup  a_by_k\i, a_over, low\i
-        v eor,  low\i, low\i, high\i
-    .endr
-    .irp i, \list
+.endm
+
+.macro invert_i ROW
         lookup  from_i\i, one_over, high\i
+.endm
+
+.macro sum_j ROW
+        v eor,  low\i, low\i, high\i
+.endm
+
+.macro invert_j ROW
         lookup  from_j\i, one_over, low\i
-    .endr
-    .irp i, \list
+.endm
+
+.macro add_to_from_i ROW
         v eor,  from_i\i, from_i\i, a_by_k\i
+.endm
+
+.macro add_to_from_j ROW
         v eor,  from_j\i, from_j\i, a_by_k\i
-    .endr
-    .irp i, \list
+.endm
+
+.macro invert_from_i ROW
         lookup  from_i\i, one_over, from_i\i
+.endm
+
+.macro invert_from_j ROW
         lookup  from_j\i, one_over, from_j\i
-    .endr
-    .irp i, \list
+.endm
+
+.macro sum_x ROW
         v eor,  low\i, low\i, from_i\i
+.endm
+
+.macro sum_y ROW
         v eor,  high\i, high\i, from_j\i
-    .endr
+.endm
+
+// From the nibbles i and k to the x and y of tower.inc.
+.macro invert list:vararg
+        rows    divide_a_by_k, \list
+        rows    sum_j, \list
+        rows    invert_i, \list
+        rows    invert_j, \list
+        rows    add_to_from_i, \list
+        rows    add_to_from_j, \list
+        rows    invert_from_i, \list
+        rows    invert_from_j, \list
+        rows    sum_x, \list
+        rows    sum_y, \list
 .endm
 
 .macro sub_bytes
-        load    one_over, tables, QUOTIENTS
-        load    a_over, tables, QUOTIENTS, 1
-        split_nibbles
+        all_rows split_nibbles
         invert  0, 1, 2, 3
         invert  4, 5, 6, 7
 .endm
@@ -170,6 +197,8 @@
         load    table1, tables, TIMES_5, 1
     .irp i, 0, 1, 2, 3, 4, 5, 6, 7
         lookup  low\i, table0, low\i
+    .endr
+    .irp i, 0, 1, 2, 3, 4, 5, 6, 7
         lookup  high\i, table1, high\i
     .endr
     .irp i, 0, 1, 2, 3, 4, 5, 6, 7
@@ -197,6 +226,12 @@
 .macro mix_bytes perm, last
         load    nibble, tables, NIBBLE
         load_table_pair THIRD
+    .if \last == 0
+        load_column_constants \perm, temp0, temp1
+    .endif
+    .if (\perm & PERM_Q) && (\last == 0)
+        load    q_bytes, layout, Q_BYTES
+    .endif
         rows    sum_two_blends, 0, 2, 4, 6, 1, 3, 5, 7
         v eor,  total, sum0, sum2
         v eor,  total_high, sum4, sum6
@@ -208,16 +243,16 @@
         rows    add_fivefold, 0, 2, 4, 6
         lookup  total_high, table1, total_high
         lookup  total, table0, total
-        rows    add_fivefold, 1, 3, 5, 7
-    .if (\perm & PERM_Q) && (\last == 0)
-        load    temp0, layout, Q_BYTES
-        v eor,  total_high, total_high, temp0
-    .endif
     .if \last == 0
-        load_column_constants \perm, table0, table1
-        add_column_constants \perm, sum0, sum7, table0, table1
+        add_column_constants \perm, sum0, sum7, temp0, temp1
     .endif
+        rows    add_fivefold, 1, 3
+    .if (\perm & PERM_Q) && (\last == 0)
+        v eor,  total_high, total_high, q_bytes
+    .endif
+        rows    add_fivefold, 5
         v eor,  total, total, total_high
+        rows    add_fivefold, 7
         all_rows add_total
 .endm
 
@@ -226,6 +261,9 @@
 .endm
 
 .macro one_round perm, last
+        load    nibble, tables, NIBBLE
+        load    one_over, tables, QUOTIENTS
+        load    a_over, tables, QUOTIENTS, 1
         shift_bytes \perm
         sub_bytes
         multiply
