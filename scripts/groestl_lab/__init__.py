@@ -1,0 +1,1 @@
+"""The commands of groestl-lab that are written in Python."""

@@ -1,0 +1,70 @@
+"""Kernel sources: their tags, and their ELF objects."""
+
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .tools import LabError, find_tool, llvm_tool, run
+
+SUFFIXES = {"aarch64": ".S", "x86_64": ".asm"}
+_FILE_NAME = re.compile(r"(.+)-(256|512)")
+_TAG = re.compile(r"^(?://|;)\s*@(\w+)[ \t]+(.*?)\s*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """One source file, as its name and tags describe it."""
+
+    source: Path
+    architecture: str
+    name: str
+    bits: int
+    lanes: int
+    rank: int
+    requires: frozenset[str]
+
+    @property
+    def rounds(self) -> int:
+        """Rounds in one permutation."""
+        return 10 if self.bits == 256 else 14
+
+
+def read_kernel(source: Path, architecture: str) -> Kernel:
+    """Read a kernel's name and tags."""
+    named = _FILE_NAME.fullmatch(source.stem)
+    if not named:
+        raise LabError(f"{source}: a kernel's file is named NAME-256 or NAME-512")
+    tags = dict(_TAG.findall(source.read_text(encoding="utf-8")))
+    try:
+        requires = frozenset(tags["requires"].split()) - {"none"}
+        return Kernel(source, architecture, named[1], int(named[2]), int(tags["lanes"]), int(tags["rank"]), requires)
+    except KeyError as missing:
+        raise LabError(f"{source}: the tag @{missing.args[0]} is missing") from None
+    except ValueError:
+        raise LabError(f"{source}: @lanes and @rank must be whole numbers") from None
+
+
+def find_kernels(asm_folder: Path, architecture: str) -> list[Kernel]:
+    """Return an architecture's kernels, by size, then lanes, then rank."""
+    sources = (asm_folder / architecture).glob("*" + SUFFIXES[architecture])
+    kernels = [read_kernel(source, architecture) for source in sources]
+    return sorted(kernels, key=lambda kernel: (kernel.bits, kernel.lanes, kernel.rank, kernel.name))
+
+
+def assembler(architecture: str) -> list[str]:
+    """Return the command that makes ELF objects for an architecture on this host."""
+    if architecture == "x86_64":
+        return [find_tool("nasm"), "-f", "elf64"]
+    native = ["cc"] if (platform.system(), platform.machine()) == ("Linux", "aarch64") else []
+    try:
+        return [find_tool("aarch64-linux-gnu-gcc", *native), "-c"]
+    except LabError:
+        return [llvm_tool("clang"), "--target=aarch64-linux-gnu", "-c"]
+
+
+def assemble(kernel: Kernel, folder: Path) -> Path:
+    """Assemble a kernel into a folder, and return the object file."""
+    output = folder / f"{kernel.architecture}-{kernel.source.stem}.o"
+    run([*assembler(kernel.architecture), "-I", f"{kernel.source.parent}/", "-o", str(output), str(kernel.source)])
+    return output

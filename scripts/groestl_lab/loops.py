@@ -1,0 +1,72 @@
+"""The round loops of an object file.
+
+A loop starts at a symbol whose name contains `round_loop_N`, where N is the number of columns times
+rounds in one iteration. It ends at the branch back to that symbol.
+"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .tools import LabError, llvm_tool, run
+
+_MARKER = re.compile(r"^([0-9a-f]+) .{7} (\S+)\t[0-9a-f]+ (?:\.hidden )?(\S*round_loop_(\d+)\S*)$", re.MULTILINE)
+_INSTRUCTION = re.compile(r"^ *([0-9a-f]+): *\t(.+)$", re.MULTILINE)
+_COMMENT = re.compile(r"\s+(?://|# ).*")
+_TARGET = re.compile(r"0x([0-9a-f]+) <[^>]*>$")
+_ARM_VECTOR = re.compile(r"\bv\d+\.")
+_X86_VECTOR = re.compile(r"%[xyz]mm\d")
+_X86_MEMORY_MOVE = re.compile(r"v?(?:mov|p?broadcast)\S* .*\(")
+LABEL = "loop"
+
+
+@dataclass(frozen=True)
+class Loop:
+    """A loop's instructions in GAS syntax, with every branch aimed at LABEL."""
+
+    symbol: str
+    column_rounds: int
+    instructions: tuple[str, ...]
+
+    def assembly(self) -> str:
+        """Return the loop as text that an assembler or llvm-mca accepts."""
+        return "\n".join((f"{LABEL}:", *self.instructions, ""))
+
+    def vector_operations(self) -> int:
+        """Count the vector instructions, apart from plain loads and stores."""
+        return sum(map(_is_vector_operation, self.instructions))
+
+
+def _is_vector_operation(instruction: str) -> bool:
+    if _X86_VECTOR.search(instruction):
+        return not _X86_MEMORY_MOVE.match(instruction)
+    return bool(_ARM_VECTOR.search(instruction)) and not instruction.startswith(("ld", "st"))
+
+
+def _cut_loop(disassembly: str, start: int, symbol: str) -> tuple[str, ...]:
+    body: list[str] = []
+    for address, text in _INSTRUCTION.findall(disassembly):
+        if int(address, 16) < start:
+            continue
+        instruction = " ".join(_COMMENT.sub("", text).split())
+        if instruction.startswith("ret"):
+            break
+        if instruction.startswith(("call", "bl ", "blr ")):
+            raise LabError(f"{symbol} makes a call, which the model cannot follow")
+        target = _TARGET.search(instruction)
+        body.append(_TARGET.sub(LABEL, instruction))
+        if target and int(target[1], 16) == start:
+            return tuple(body)
+    raise LabError(f"nothing branches back to {symbol}")
+
+
+def round_loops(object_file: Path) -> list[Loop]:
+    """Return the marked loops of an ELF object, in the order of their addresses."""
+    objdump = llvm_tool("llvm-objdump")
+    loops = []
+    for address, section, symbol, work in sorted(_MARKER.findall(run([objdump, "--syms", str(object_file)]))):
+        listing = run([objdump, "--disassemble", "--no-show-raw-insn", f"--section={section}", str(object_file)])
+        loops.append(Loop(symbol, int(work), _cut_loop(listing, int(address, 16), symbol)))
+    if not loops:
+        raise LabError(f"{object_file.name} has no symbol that contains round_loop_N")
+    return loops

@@ -1,0 +1,64 @@
+"""Pipeline models: the CPUs that llvm-mca really models, and the call to it."""
+
+import re
+from dataclasses import dataclass
+
+from .kernels import Kernel
+from .loops import Loop
+from .tools import LabError, llvm_tool, run
+
+ITERATIONS = 300  # enough that filling the pipeline is well under 1% of the total
+
+
+@dataclass(frozen=True)
+class Model:
+    """A CPU with a scheduling model of its own. `lacks` holds the beginnings of @requires words."""
+
+    name: str
+    architecture: str
+    lacks: tuple[str, ...] = ()
+
+    def runs(self, kernel: Kernel) -> bool:
+        """Say whether the real CPU has the kernel's features; llvm-mca would time them regardless."""
+        lacking = any(feature.startswith(self.lacks) for feature in kernel.requires)
+        return kernel.architecture == self.architecture and not lacking
+
+    def options(self) -> list[str]:
+        """Return llvm-mca's options for this CPU."""
+        optional = ["-mattr=+aes,+sha3"] if self.architecture == "aarch64" else []
+        return [f"-mtriple={self.architecture}", f"-mcpu={self.name}", *optional, f"-iterations={ITERATIONS}"]
+
+
+MODELS = {
+    model.name: model
+    for model in (
+        Model("cortex-a53", "aarch64", ("sha3",)),
+        Model("cortex-a55", "aarch64", ("sha3",)),
+        Model("neoverse-n1", "aarch64", ("sha3",)),
+        Model("neoverse-n2", "aarch64"),
+        Model("neoverse-v1", "aarch64"),
+        Model("neoverse-v2", "aarch64"),
+        Model("znver3", "x86_64", ("avx512", "vbmi", "gfni")),
+        Model("znver4", "x86_64"),
+        Model("icelake-server", "x86_64"),
+    )
+}
+
+
+def version() -> str:
+    """Return llvm-mca's release number."""
+    found = re.search(r"version (\S+)", run([llvm_tool("llvm-mca"), "--version"]))
+    return found[1] if found else "unknown"
+
+
+def report(loop: Loop, model: Model, *views: str) -> str:
+    """Return llvm-mca's summary of a loop, and any further views, such as `-resource-pressure`."""
+    return run([llvm_tool("llvm-mca"), *model.options(), "-all-views=false", "-summary-view", *views], loop.assembly())
+
+
+def cycles_per_iteration(loop: Loop, model: Model) -> float:
+    """Return the modelled cycles for one pass through a loop."""
+    total = re.search(r"Total Cycles:\s+(\d+)", report(loop, model))
+    if not total:
+        raise LabError(f"llvm-mca gave no cycle count for {loop.symbol} on {model.name}")
+    return int(total[1]) / ITERATIONS

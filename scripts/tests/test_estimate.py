@@ -1,0 +1,149 @@
+"""The estimator, on small loops whose cost is known and on the real AArch64 kernels."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from groestl_lab import estimate, mca
+from groestl_lab.kernels import Kernel, assemble, find_kernels, read_kernel
+from groestl_lab.loops import Loop, round_loops
+from groestl_lab.tools import LabError
+
+ASM = Path(__file__).resolve().parents[2] / "asm"
+
+# Four dependent XORs: 8 cycles on every Neoverse.
+ARM_CHAIN = """
+    mov x0, 10
+a_round_loop_16:
+1:  ldr q1, [x1]
+    .rept 4
+    eor v0.16b, v0.16b, v1.16b
+    .endr
+    subs x0, x0, 1
+    b.ne 1b
+    eor v2.16b, v2.16b, v2.16b
+    ret
+"""
+
+# Four dependent multiplications: 12 cycles on Zen 3.
+X86_CHAIN = """
+section .text
+entry:
+.round_loop_8:
+    times 4 imul rax, rax
+.inner:
+    vmovdqu ymm1, [rel entry]
+    vpxor ymm0, ymm1, [rsi]
+    dec ecx
+    jnz .round_loop_8
+    ret
+"""
+
+
+def write_kernel(folder: Path, file_name: str, body: str, requires: str = "none") -> Kernel:
+    architecture, comment = ("aarch64", "//") if file_name.endswith(".S") else ("x86_64", ";")
+    source = folder / architecture / file_name
+    source.parent.mkdir(exist_ok=True)
+    source.write_text(f"{comment} @requires {requires}\n{comment} @lanes 1\n{comment} @rank 1\n{body}")
+    return read_kernel(source, architecture)
+
+
+def measurement(**changes: object) -> dict[str, object]:
+    row = {"kernel": "chain", "algorithm": "groestl", "bits": 256, "messages": 1, "length": "long"}
+    return row | {"cycles_per_byte": 7.5, "clock": "calibrated", "cache": "warm", "status": "ok"} | changes
+
+
+def test_a_loop_runs_from_its_symbol_to_the_branch_back(tmp_path: Path) -> None:
+    [loop] = round_loops(assemble(write_kernel(tmp_path, "chain-256.S", ARM_CHAIN), tmp_path))
+    assert loop.instructions == (
+        "ldr q1, [x1]",
+        *["eor v0.16b, v0.16b, v1.16b"] * 4,
+        "subs x0, x0, #0x1",
+        "b.ne loop",
+    )
+    assert (loop.column_rounds, loop.vector_operations()) == (16, 4)
+
+
+def test_a_nasm_loop_runs_past_inner_labels(tmp_path: Path) -> None:
+    [loop] = round_loops(assemble(write_kernel(tmp_path, "chain-256.asm", X86_CHAIN), tmp_path))
+    assert (len(loop.instructions), loop.column_rounds, loop.vector_operations()) == (8, 8, 1)
+    assert mca.cycles_per_iteration(loop, mca.MODELS["znver3"]) == pytest.approx(12, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("nop\nret\n", "no symbol that contains round_loop_N"),
+        ("round_loop_16: nop\nret\n", "nothing branches back"),
+        ("round_loop_16: bl elsewhere\ncbnz x0, round_loop_16\n", "makes a call"),
+    ],
+)
+def test_a_loop_that_cannot_be_modelled_is_refused(tmp_path: Path, body: str, message: str) -> None:
+    with pytest.raises(LabError, match=message):
+        round_loops(assemble(write_kernel(tmp_path, "bad-256.S", body), tmp_path))
+
+
+def test_several_loops_do_equal_shares() -> None:
+    # A 128-byte block is 14 rounds of P at 32 cycles and 14 of Q at 48.
+    assert estimate.cycles_per_byte([32 / 16, 48 / 16], rounds=14) == 14 * (32 + 48) / 128
+
+
+def test_the_result_file_marks_estimates_and_missing_features(tmp_path: Path) -> None:
+    write_kernel(tmp_path, "chain-256.S", ARM_CHAIN)
+    write_kernel(tmp_path, "newer-256.S", ARM_CHAIN, requires="neon sha3")
+    output = tmp_path / "out"
+    assert estimate.main(["--asm", str(tmp_path), "--output", str(output), "--cpu", "neoverse-n1"]) == 0
+    assert [path.name for path in output.iterdir()] == ["neoverse-n1.json"]
+    chain, newer = json.loads((output / "neoverse-n1.json").read_text())["results"]
+    assert chain["cycles_per_byte"] == pytest.approx(10 * 8 / 64, rel=0.01)
+    assert (chain["clock"], chain["status"]) == ("estimated", "ok")
+    assert (newer["cycles_per_byte"], newer["status"]) == (None, "unsupported")
+
+
+def test_only_a_like_measurement_is_compared(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None:
+    write_kernel(tmp_path, "chain-256.asm", X86_CHAIN)
+    unlike = {"length": 64, "cache": "cold", "clock": "emulated", "status": "noisy", "messages": 16}
+    rows = [measurement(), *(measurement(cycles_per_byte=99) | {key: value} for key, value in unlike.items())]
+    measured = tmp_path / "measured.json"
+    measured.write_text(json.dumps({"format": 1, "results": rows}))
+    options = ["--asm", str(tmp_path), "--kernel", "c*", "--cpu", "znver3", "--measured", str(measured)]
+    assert estimate.main(options) == 0
+    modelled, real, ratio = map(float, capsys.readouterr().out.split("|")[-4:-1])
+    assert (modelled, real, ratio) == pytest.approx((3.75, 7.5, 2), rel=0.01)
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"format": 2}', '{"format": 1, "results": []}'])
+def test_a_bad_measured_file_is_named(tmp_path: Path, content: str) -> None:
+    (tmp_path / "bad.json").write_text(content)
+    with pytest.raises(LabError, match=r"bad\.json"):
+        estimate.read_measured(tmp_path / "bad.json", [])
+
+
+def test_matching_no_kernel_is_a_failure(capsys: pytest.CaptureFixture[str]) -> None:
+    assert estimate.main(["--kernel", "no-such-kernel"]) == 1
+    assert "no kernel" in capsys.readouterr().err
+
+
+def touches_the_stack(loop: Loop) -> bool:
+    return any(instruction.startswith("st") or "[sp" in instruction for instruction in loop.instructions)
+
+
+@pytest.mark.parametrize("bits", [256, 512])
+@pytest.mark.parametrize(("name", "most"), [("neon-aes", 106), ("neon-aes-sha3", 85)])
+def test_the_aese_kernels_keep_their_operation_counts(name: str, most: int, bits: int) -> None:
+    result = estimate.estimate(read_kernel(ASM / "aarch64" / f"{name}-{bits}.S", "aarch64"), [])
+    assert 0 < result.vector_operations <= most
+    assert not any(map(touches_the_stack, result.loops))
+
+
+def test_the_committed_estimates_cover_every_kernel_and_agree_with_dispatch() -> None:
+    kernels = {(kernel.name, kernel.bits): kernel for kernel in find_kernels(ASM, "aarch64")}
+    for model in (model for model in mca.MODELS.values() if model.architecture == "aarch64"):
+        rows = json.loads((ASM.parent / "results" / "estimated" / f"{model.name}.json").read_text())["results"]
+        assert {(row["kernel"], row["bits"]) for row in rows} == kernels.keys()
+        for bits in (256, 512):
+            usable = [row for row in rows if (row["bits"], row["messages"], row["status"]) == (bits, 1, "ok")]
+            chosen = max(usable, key=lambda row: kernels[row["kernel"], row["bits"]].rank)
+            fastest = min(row["cycles_per_byte"] for row in usable)
+            assert chosen["cycles_per_byte"] == pytest.approx(fastest, rel=0.01), model.name  # 1% is a tie
