@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.18...3.25)
+project(groestl VERSION 1.0.0 DESCRIPTION "The Grøstl hash in hand-written assembly" LANGUAGES C)
+
+# Inside another project, only the library is built.
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(GROESTL_LAB "Build groestl-lab and groestl-bench" ${top_level})
+option(GROESTL_INSTALL "Install the library and the lab" ${top_level})
+option(GROESTL_ASSEMBLY "Build the assembly kernels" ON)
+option(GROESTL_TESTS "Build the tests" OFF)
+option(GROESTL_WERROR "Treat compiler and assembler warnings as errors" OFF)
+
+if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(scripts/cmake/Kernels.cmake)
+include(scripts/cmake/Library.cmake)
+if(GROESTL_LAB)
+    include(scripts/cmake/Lab.cmake)
+endif()
+if(GROESTL_INSTALL)
+    include(scripts/cmake/Install.cmake)
+endif()
+if(GROESTL_TESTS)
+    enable_testing()
+    add_subdirectory(harness/tests)
+endif()

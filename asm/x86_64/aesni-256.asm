@@ -1,0 +1,22 @@
+; @contract  1
+; @technique Byte slice with AESENCLAST
+; @requires  ssse3 aes
+; @lanes     1
+; @rank      30
+; @consttime yes
+;
+; A register holds one row of P in bytes 0 to 7, and the same row of Q in bytes 8 to 15.
+
+%define KERNEL    aesni
+%define BITS      256
+%define VECTOR    16
+%define REGISTERS 8
+%define DOUBLING  shuffle
+
+%include "abi.inc"
+%include "groestl.inc"
+%include "slice.inc"
+%include "aes.inc"
+%include "round-rows.inc"
+%include "together.inc"
+%include "entries.inc"

@@ -1,0 +1,23 @@
+; @contract  1
+; @technique Byte slice with AESENCLAST, three operands
+; @requires  avx aes
+; @lanes     1
+; @rank      40
+; @consttime yes
+;
+; A register holds one row, first of Q and then of P.
+
+%define KERNEL    avx
+%define BITS      512
+%define VECTOR    16
+%define VEX
+%define REGISTERS 8
+%define DOUBLING  shuffle
+
+%include "abi.inc"
+%include "groestl.inc"
+%include "slice.inc"
+%include "aes.inc"
+%include "round-rows.inc"
+%include "in-turn.inc"
+%include "entries.inc"

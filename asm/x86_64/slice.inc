@@ -1,0 +1,178 @@
+; What all byte-sliced kernels share: one spelling for SSE, VEX and EVEX code, two banks of registers,
+; and the transposition between the specification's columns and rows.
+;
+; The kernel defines VECTOR, VEX unless it is SSE code, and REGISTERS, the 8 or 4 that a state fills.
+
+%if VECTOR == 64
+    %define vector(=n) zmm %+ n
+    %define VXOR  vpxorq
+    %define VMOVE vmovdqu64
+%else
+    cpu noevex
+    %if VECTOR == 32
+        %define vector(=n) ymm %+ n
+    %else
+        %define vector(=n) xmm %+ n
+    %endif
+    %define VXOR  V pxor,
+    %ifdef VEX
+        %define VMOVE vmovdqu
+    %else
+        %define VMOVE movdqu
+    %endif
+%endif
+
+%define low_lane(register) xmm_of_ %+ register
+%macro NAME_LOW_LANE 1
+    %xdefine xmm_of_%[vector(%1)] xmm%[%1]
+%endmacro
+COUNT NAME_LOW_LANE, 16
+
+; V op, result, a, b. SSE has two operands, so it first copies a unless that is the result.
+%macro V 4
+    %ifdef VEX
+        v%1     %2, %3, %4
+    %else
+        %ifnidn %2, %3
+            movaps  %2, %3
+        %endif
+        %1      %2, %4
+    %endif
+%endmacro
+
+; A step that cannot work in place writes to the spare bank. Then the banks trade names; nothing moves.
+%assign bank 0
+%define row(i)   vector(bank + ((i) & REGISTERS - 1))
+%define spare(i) vector(REGISTERS - bank + ((i) & REGISTERS - 1))
+
+%macro SWAP_BANKS 0
+    %assign bank REGISTERS - bank
+%endmacro
+
+; The state to and from REGISTERS vectors in memory; use with COUNT.
+%macro LOAD_ROW 2
+    VMOVE   row(%1), [%2 + VECTOR * %1]
+%endmacro
+
+%macro STORE_ROW 2
+    VMOVE   [%2 + VECTOR * %1], row(%1)
+%endmacro
+
+%macro ADD_ROW 2
+    VXOR    row(%1), row(%1), [%2 + VECTOR * %1]
+%endmacro
+
+; Each 16-byte lane is transposed by itself. It starts as two columns in every register. A shuffle pairs
+; their bytes, which leaves a matrix of 16-bit pairs; each ZIP turns the index (register, pair) by one bit.
+%macro SHUFFLE_ROW 2
+    V pshufb, row(%1), row(%1), %2
+%endmacro
+
+%macro ZIP_TWO 1
+    V punpcklwd, spare(2 * %1),     row(%1), row(%1 + REGISTERS / 2)
+    V punpckhwd, spare(2 * %1 + 1), row(%1), row(%1 + REGISTERS / 2)
+%endmacro
+
+%macro ZIP 1
+    %rep %1
+        COUNT ZIP_TWO, REGISTERS / 2
+        SWAP_BANKS
+    %endrep
+%endmacro
+
+%macro TO_ROWS 0
+    VMOVE   spare(0), [pair_columns]
+    COUNT SHUFFLE_ROW, REGISTERS, spare(0)
+    ZIP REGISTERS == 8 ? 3 : 2
+    %ifmacro ENCODE_ROW
+        COUNT ENCODE_ROW, REGISTERS
+    %endif
+%endmacro
+
+%macro TO_COLUMNS 0
+    %ifmacro DECODE_ROW
+        COUNT DECODE_ROW, REGISTERS
+    %endif
+    ZIP 3
+    VMOVE   spare(0), [unpair_columns]
+    COUNT SHUFFLE_ROW, REGISTERS, spare(0)
+%endmacro
+
+; The row in byte `at` of a register. With four registers, the second half of a lane is four rows on.
+; The order suits round-pairs.inc, and so does TURN: 8 where ShiftBytes also swaps the halves.
+%define FIRST_ROW(register)  (REGISTERS == 4 && (register) == 2 ? 6 : (register))
+%define TURN(register)       (REGISTERS == 4 && (register) != 3 ? 8 : 0)
+%define ROW_AT(register, at) (FIRST_ROW(register) ^ (REGISTERS == 4 && (at) & 8 ? 4 : 0))
+%define PAIRED(i)            ((i) % 2 * 8 + (REGISTERS == 8 ? (i) / 2 : ROW_AT((i) / 4, (i) * 4)))
+
+%macro PAIR_BYTE 1
+    db PAIRED(%1 % 16)
+%endmacro
+
+%macro UNPAIR_BYTE 1
+    %assign %%from 0
+    %rep 16
+        times PAIRED(%%from) == %1 % 16 db %%from
+        %assign %%from %%from + 1
+    %endrep
+%endmacro
+
+RODATA
+pair_columns:   COUNT PAIR_BYTE, VECTOR
+unpair_columns: COUNT UNPAIR_BYTE, VECTOR
+
+; A kernel's schedule for one state, at the label that the macro follows:
+;   SHIFTS   a shuffle for each register: ShiftBytes, and whatever else the S-box needs
+;   FIRST    the first round's constant
+;   KEYS     for each round, the next round's constant, in the form that the S-box adds it
+; The layout defines PERM_AT(at), the permutation that a byte of a register belongs to. The S-box defines
+; LANDING(at), where it moves a byte to, and the macros CONSTANT_QWORD and KEY_QWORD.
+%assign STATE    REGISTERS * VECTOR
+%assign SHIFTS   0
+%assign FIRST    STATE
+%assign KEYS     2 * STATE
+%assign SCHEDULE KEYS + ROUNDS * STATE
+
+%macro SHIFT_BYTE 1
+    %assign %%register %1 / VECTOR
+    %assign %%at       LANDING(%1 % 16) ^ TURN(%%register)
+    %assign %%shift    SHIFT(PERM_AT(%1 % VECTOR / 16 * 16 + %%at), ROW_AT(%%register, %%at))
+    db %%at - %%at % COLUMNS + (%%at + %%shift) % COLUMNS
+%endmacro
+
+; Sets `constant` to eight columns of a round constant.
+%macro ROW_CONSTANT 4                   ; permutation, round, row, first column
+    %assign constant ROUND_CONSTANT(%1, %2, %3, %4) * EACH_BYTE
+    %if %2 < ROUNDS && %3 == COUNTER_ROW(%1)
+        %assign constant constant ^ 0x7060504030201000
+    %endif
+%endmacro
+
+%macro SCHEDULE_QWORD 1
+    %assign %%round    %1 * 8 / STATE
+    %assign %%register %1 * 8 % STATE / VECTOR
+    %assign %%at       %1 * 8 % VECTOR ^ (%%round ? TURN(%%register) : 0)
+    %assign %%perm     PERM_AT(%%at)
+    %assign %%row      ROW_AT(%%register, %%at)
+    %assign %%column   %%at % COLUMNS
+    %if %%round
+        KEY_QWORD %%perm, %%round, %%row, %%column
+    %else
+        CONSTANT_QWORD %%perm, 0, %%row, %%column
+    %endif
+%endmacro
+
+%macro SCHEDULE_TABLE 0
+    COUNT SHIFT_BYTE, STATE
+    COUNT SCHEDULE_QWORD, (ROUNDS + 1) * STATE / 8
+%endmacro
+
+%define schedule r9                     ; the table of the state in hand
+%define keys     rax                    ; walks its keys
+%define keys_end r10
+
+%macro START_ROUNDS 1                   ; the table
+    lea     schedule, [%1]
+    lea     keys, [schedule + KEYS]
+    lea     keys_end, [schedule + SCHEDULE]
+%endmacro

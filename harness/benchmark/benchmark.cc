@@ -1,0 +1,103 @@
+// groestl-bench: every kernel and length as a Google Benchmark, with a cycles/byte counter.
+// It takes every sample as it comes. `groestl-lab bench` drops disturbed ones, so its figures repeat better.
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <map>
+#include <string>
+
+extern "C" {
+#include "cli/cli.h"
+#include "measure/measure.h"
+}
+
+namespace {
+
+constexpr std::array<size_t, 8> LENGTHS = {8, 64, 80, 200, 576, 1536, 4096, LENGTH_LONG};
+constexpr size_t MESSAGES_PER_LANE = 4;
+constexpr size_t SLICE_BYTES = 1 << 18; // between two calibrations
+
+struct clock cycles;
+bool any_failed = false;
+
+// A kernel is checked when it is first used, so that a filter also spares the others' checks.
+bool passes_checks(const hasher &subject) {
+    static std::map<const hasher *, bool> known;
+    if (known.count(&subject) == 0) {
+        static hashers one;
+        one.count = 0;
+        add_hasher(&one, subject);
+        verdict *result = check_before_timing(&one, GROESTL, true);
+        known[&subject] = result->passed;
+        any_failed |= !result->passed;
+        std::free(result);
+    }
+    return known[&subject];
+}
+
+void run(benchmark::State &state, const hasher *subject, size_t length, size_t messages) {
+    if (!passes_checks(*subject)) {
+        state.SkipWithError("the kernel failed its check");
+        return;
+    }
+    const bool is_slope = length == LENGTH_LONG;
+    uint8_t *data = random_data(workload_size(length, messages));
+    workload work = workload_of(subject, subject->family, is_slope ? size_t{SLOPE_TO} : length, messages, data);
+    workload shorter = workload_of(subject, subject->family, SLOPE_FROM, messages, data);
+    const size_t slice = std::max<size_t>(1, SLICE_BYTES / (subject->slow ? 64 : 1) / (work.length + 128) / messages);
+
+    double total = 0;
+    while (state.KeepRunningBatch(static_cast<benchmark::IterationCount>(slice))) {
+        state.PauseTiming();
+        const double scale = clock_scale(&cycles, clock_probe(&cycles));
+        if (is_slope) total -= scale * workload_time(&shorter, slice, &cycles);
+        state.ResumeTiming();
+        total += scale * workload_time(&work, slice, &cycles);
+    }
+    const auto calls = static_cast<double>(state.iterations()) * static_cast<double>(messages);
+    state.counters["cycles_per_byte"] = total / (calls * static_cast<double>(is_slope ? SLOPE_TO - SLOPE_FROM : length));
+    state.SetBytesProcessed(static_cast<int64_t>(calls * static_cast<double>(work.length)));
+    workload_free(&work);
+    workload_free(&shorter);
+    std::free(data);
+}
+
+void register_lengths(const hasher &subject) {
+    const size_t messages = subject.lanes > 1 ? MESSAGES_PER_LANE * subject.lanes : 1;
+    for (const size_t length : LENGTHS) {
+        std::string name = "groestl" + std::to_string(subject.family) + "/" + subject.name + "/";
+        name += length == LENGTH_LONG ? "long" : std::to_string(length);
+        if (messages > 1) name += "/messages:" + std::to_string(messages);
+        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps what it registers
+        benchmark::RegisterBenchmark(name.c_str(), run, &subject, length, messages);
+    }
+}
+
+void print_help() {
+    benchmark::PrintDefaultHelp();
+    std::puts("\nBenchmarks are named groestlBITS/KERNEL/LENGTH. Examples:\n"
+              "  groestl-bench --benchmark_filter='groestl256/avx.*/(64|long)$'\n"
+              "  groestl-bench --benchmark_repetitions=5 --benchmark_out=run.json");
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+    benchmark::Initialize(&argc, argv, print_help);
+    if (benchmark::ReportUnrecognizedArguments(argc, argv)) return WRONG_CALL;
+
+    const machine *host = inspect_machine(true);
+    clock_open(&cycles, CYCLES_BEST, host->is_emulated);
+    benchmark::AddCustomContext("cpu", machine_title(host));
+    benchmark::AddCustomContext("clock", CLOCK_NAMES[cycles.kind]);
+
+    static hashers all;
+    add_built_in_hashers(&all);
+    for (size_t i = 0; i < all.count; i++)
+        if (all.at[i].algorithm == GROESTL && hasher_runs(&all.at[i])) register_lengths(all.at[i]);
+    const size_t ran = benchmark::RunSpecifiedBenchmarks();
+    benchmark::Shutdown();
+    return ran == 0 ? WRONG_CALL : any_failed ? FAILURE : SUCCESS;
+}

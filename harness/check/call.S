@@ -1,0 +1,202 @@
+// checked_call, as call.h describes it. It keeps the stack pointer in a global, since it can trust no register.
+#if defined(__APPLE__)
+#define SYMBOL(name) _##name
+#else
+#define SYMBOL(name) name
+#endif
+
+#if defined(__x86_64__)
+
+#define PATTERN 0x5eed5eed5eed5e00
+#define CANARIES 8
+
+.macro fault_unless condition           // the next bit of the result
+    j\condition 1f
+    orl     $(1 << fault), %eax
+1:
+    .set fault, fault + 1
+.endm
+
+    .text
+    .globl SYMBOL(checked_call)
+SYMBOL(checked_call):
+    endbr64
+    .irp register, rbx, rbp, r12, r13, r14, r15
+        pushq   %\register
+    .endr
+    pushq   %rdx
+    stmxcsr 4(%rsp)
+    movabsq $PATTERN, %rax
+    .rept CANARIES
+        pushq   %rax
+    .endr
+    movq    %rsp, stack_pointer(%rip)
+    .irp register, rbx, rbp, r12, r13, r14, r15
+        incq    %rax
+        movq    %rax, %\register
+    .endr
+    testl   %edx, %edx
+    jz      1f
+    vzeroupper
+1:  movq    %rdi, %rax
+    movq    (%rsi), %rdi
+    movq    16(%rsi), %rdx
+    movq    24(%rsi), %rcx
+    movq    8(%rsi), %rsi
+    callq   *%rax
+
+    .set fault, 0
+    xorl    %eax, %eax
+    movabsq $PATTERN, %rdx
+    movq    %rdx, %rcx
+    .irp register, rbx, rbp, r12, r13, r14, r15
+        incq    %rcx
+        cmpq    %rcx, %\register
+        fault_unless e
+    .endr
+    cmpq    stack_pointer(%rip), %rsp
+    fault_unless e
+    movq    stack_pointer(%rip), %rsp
+    xorl    %ecx, %ecx
+    .rept CANARIES
+        popq    %rsi
+        xorq    %rdx, %rsi
+        orq     %rsi, %rcx
+    .endr
+    fault_unless z
+    pushfq
+    popq    %rcx
+    cld
+    testl   $(1 << 10), %ecx
+    fault_unless z
+    stmxcsr -4(%rsp)
+    movl    -4(%rsp), %ecx
+    xorl    4(%rsp), %ecx
+    ldmxcsr 4(%rsp)
+    testl   $~0x3f, %ecx                // the exception flags may change
+    fault_unless z
+    popq    %rdx
+    testl   %edx, %edx
+    jz      2f
+    .irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+        vorps   %ymm\n, %ymm0, %ymm0
+    .endr
+    vextractf128 $1, %ymm0, %xmm0
+    vptest  %xmm0, %xmm0
+    vzeroupper
+    fault_unless z
+2:
+    .irp register, r15, r14, r13, r12, rbp, rbx
+        popq    %\register
+    .endr
+    retq
+
+    .data
+    .balign 8
+stack_pointer:
+    .quad 0
+
+#elif defined(__aarch64__)
+
+#if defined(__APPLE__)
+#define PAGE(name) name@PAGE
+#define IN_PAGE(name) name@PAGEOFF
+#else
+#define PAGE(name) name
+#define IN_PAGE(name) :lo12:name
+#endif
+
+#define CANARIES 8
+#define FRAME (8 * (CANARIES + 22))
+
+.macro load_pattern
+    mov     x9, #0x5e00
+    movk    x9, #0x5eed, lsl #48
+.endm
+
+.macro fault_unless_equal a, b          // the next bit of the result
+    cmp     \a, \b
+    cset    w10, ne
+    orr     w0, w0, w10, lsl #fault
+    .set fault, fault + 1
+.endm
+
+.macro each_saved operation
+    .set slot, 8 * CANARIES
+    .irp register, x19, x20, x21, x22, x23, x24, x25, x26, x27, x28, x29, x30, d8, d9, d10, d11, d12, d13, d14, d15
+        \operation \register, [sp, #slot]
+        .set slot, slot + 8
+    .endr
+.endm
+
+    .text
+    .balign 4
+    .globl SYMBOL(checked_call)
+SYMBOL(checked_call):
+    hint    #34                         // bti c
+    sub     sp, sp, #FRAME
+    each_saved str
+    load_pattern
+    .irp at, 0, 16, 32, 48
+        stp     x9, x9, [sp, #\at]
+    .endr
+#if !defined(__APPLE__)                 // there the system may change x18 at any time
+    mov     x18, x9
+#endif
+    .irp n, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
+        add     x\n, x9, #\n
+    .endr
+    .irp n, 8, 9, 10, 11, 12, 13, 14, 15
+        add     x10, x9, #\n
+        fmov    d\n, x10
+    .endr
+    adrp    x10, PAGE(stack_pointer)
+    mov     x11, sp
+    str     x11, [x10, IN_PAGE(stack_pointer)]
+    mov     x16, x0
+    ldp     x2, x3, [x1, #16]
+    ldp     x0, x1, [x1]
+    blr     x16
+
+    .set fault, 0
+    mov     w0, #0
+    load_pattern
+#if defined(__APPLE__)
+    .set fault, 1
+#else
+    fault_unless_equal x18, x9
+#endif
+    .irp n, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
+        add     x11, x9, #\n
+        fault_unless_equal x\n, x11
+    .endr
+    .irp n, 8, 9, 10, 11, 12, 13, 14, 15
+        add     x11, x9, #\n
+        fmov    x12, d\n
+        fault_unless_equal x12, x11
+    .endr
+    adrp    x10, PAGE(stack_pointer)
+    ldr     x11, [x10, IN_PAGE(stack_pointer)]
+    fault_unless_equal sp, x11
+    mov     sp, x11
+    mov     x11, #0
+    .irp at, 0, 8, 16, 24, 32, 40, 48, 56
+        ldr     x12, [sp, #\at]
+        eor     x12, x12, x9
+        orr     x11, x11, x12
+    .endr
+    fault_unless_equal x11, #0
+    each_saved ldr
+    add     sp, sp, #FRAME
+    ret
+
+    .data
+    .balign 8
+stack_pointer:
+    .quad 0
+
+#endif
+
+#if defined(__ELF__)
+    .section .note.GNU-stack, "", %progbits
+#endif

@@ -1,0 +1,22 @@
+// Calls a kernel with known values in everything that it must preserve.
+#ifndef LAB_CALL_H
+#define LAB_CALL_H
+
+#include <stdint.h>
+
+// Returns a bit for each entry of CALL_FAULTS that went wrong.
+uint32_t checked_call(void (*function)(void), const uintptr_t arguments[4], uint32_t has_avx);
+
+#if defined(__x86_64__)
+#define HAVE_CHECKED_CALL
+#define CALL_FAULTS                                                                                                    \
+    "rbx", "rbp", "r12", "r13", "r14", "r15", "rsp", "the caller's stack", "the direction flag", "MXCSR",              \
+        "the upper halves of the vector registers (vzeroupper is missing)"
+#elif defined(__aarch64__)
+#define HAVE_CHECKED_CALL
+#define CALL_FAULTS                                                                                                    \
+    "x18", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "x29", "d8", "d9", "d10", "d11",      \
+        "d12", "d13", "d14", "d15", "sp", "the caller's stack"
+#endif
+
+#endif

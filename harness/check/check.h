@@ -1,0 +1,54 @@
+// Checking hashers, each in a process of its own.
+#ifndef LAB_CHECK_H
+#define LAB_CHECK_H
+
+#include "hasher/hasher.h"
+#include "kat.h"
+
+enum check {
+    CHECK_REGISTERS,
+    CHECK_PERMUTATIONS,
+    CHECK_ANSWERS,
+    CHECK_SPLITS,
+    CHECK_ALIGNMENT,
+    CHECK_GUARDS,
+    CHECK_STRAY_BITS,
+    CHECK_COUNTER,
+    CHECK_BATCHES,
+    CHECK_COUNT
+};
+extern const char *const CHECK_NAMES[CHECK_COUNT];
+
+struct plan {
+    const struct kat_set *answers;
+    bool answers_only;
+    bool quick; // fewer cases, for emulators
+    bool slow;  // gigabyte vectors even for slow hashers
+    uint64_t seed;
+    unsigned timeout; // seconds without progress that count as a hang
+};
+
+// What came of checking one hasher. Its first failure ends the checks.
+struct verdict {
+    bool passed;
+    enum check check; // the one in hand, and so the one that failed
+    size_t cases[CHECK_COUNT];
+    size_t skipped;      // vectors that were left out
+    size_t file;         // the vector file in hand
+    char subject[512];   // the case in hand
+    char cause[256];
+    size_t state_size; // if not 0, these differ
+    uint8_t expected[GROESTL_MAX_BLOCK], actual[GROESTL_MAX_BLOCK];
+};
+
+// Fills in a verdict for each hasher that runs here. `progress` hears how many are done.
+void check_all(const struct hashers *hashers, const struct plan *plan, struct verdict *verdicts,
+               void (*progress)(double share));
+
+// Whether another algorithm gives the answer that a hasher failed on. Returns ALGORITHM_COUNT if none does.
+enum algorithm algorithm_of_vector(const struct hasher *failed, const struct kat_file *file);
+
+// The two states side by side as matrices, with the bytes that differ marked.
+void show_difference(FILE *out, const struct verdict *verdict);
+
+#endif

@@ -1,0 +1,157 @@
+// A kernel's three entry points, called directly and compared with the reference lane by lane.
+#include "call.h"
+#include "library/cpu.h"
+#include "trial.h"
+
+#include <string.h>
+
+// Guarded slots: two for states, two for the arrays of pointers, then each lane's blocks and last block.
+enum { STATES, OTHER_STATES, BLOCK_POINTERS, LAST_POINTERS, LANE_SLOTS };
+enum { MAX_COUNT = 3 };
+
+enum entry { COMPRESS, FINISH, FINISH_WITH_LAST, PERMUTE };
+
+struct call {
+    enum entry entry;
+    size_t count;
+    int placement;
+    bool compare;
+};
+
+static bool invoke(struct trial *trial, enum entry entry, uint8_t *first, const void *second, size_t count,
+                   const void *last) {
+    const struct groestl_kernel *kernel = trial->hasher->kernel;
+#ifdef HAVE_CHECKED_CALL
+    static const char *const faults[] = {CALL_FAULTS};
+    static int has_avx = -1;
+    if (has_avx < 0) has_avx = (groestl_cpu_features() & GROESTL_FEATURE(avx)) != 0;
+    void (*function)(void) = entry == COMPRESS  ? (void (*)(void))kernel->compress
+                             : entry == PERMUTE ? (void (*)(void))kernel->permute
+                                                : (void (*)(void))kernel->finish;
+    const uintptr_t arguments[] = {(uintptr_t)first, (uintptr_t)second, count, (uintptr_t)last};
+    uint32_t found = checked_call(function, arguments, (uint32_t)has_avx);
+#if defined(__aarch64__) && defined(__linux__)
+    if (strcmp(kernel->name, "portable") == 0) found &= ~UINT32_C(1); // Linux's compilers are free to use x18
+#endif
+    for (size_t i = 0; i < LENGTH_OF(faults); i++)
+        if (found >> i & 1) return fail(trial, "it changed %s", faults[i]);
+#else
+    if (entry == COMPRESS) kernel->compress(first, second, count);
+    if (entry == PERMUTE) kernel->permute(first, (uint8_t *)second);
+    if (entry == FINISH || entry == FINISH_WITH_LAST) kernel->finish(first, second, count, last);
+#endif
+    return true;
+}
+
+static struct reference_variant variant_of(const struct hasher *hasher) {
+    return reference_variant(hasher->family, hasher->algorithm == GROESTL);
+}
+
+static uint8_t *random_bytes(struct trial *trial, size_t slot, size_t size, int placement, uint8_t *copy) {
+    uint8_t *bytes = place(slot, size, placement);
+    random_fill(&trial->random, bytes, size);
+    memcpy(copy, bytes, size);
+    return bytes;
+}
+
+static bool expect_in_lane(struct trial *trial, const char *what, size_t lane, const uint8_t *expected,
+                           const uint8_t *actual, size_t size) {
+    char text[80];
+    snprintf(text, sizeof text, "%s of lane %zu", what, lane);
+    return expect(trial, trial->hasher->lanes > 1 ? text : what, expected, actual, size);
+}
+
+static bool try_permute(struct trial *trial, struct call call) {
+    const size_t block = hasher_block_size(trial->hasher), size = block * trial->hasher->lanes;
+    uint8_t expected_p[GROESTL_MAX_STATES], expected_q[GROESTL_MAX_STATES];
+    uint8_t *p = random_bytes(trial, STATES, size, call.placement, expected_p);
+    uint8_t *q = random_bytes(trial, OTHER_STATES, size, call.placement, expected_q);
+    attempt(trial, "permute, %s", describe_placement(call.placement));
+    if (!invoke(trial, PERMUTE, p, q, 0, NULL)) return false;
+    if (!is_untouched_around(STATES, p, size) || !is_untouched_around(OTHER_STATES, q, size))
+        return fail(trial, "it wrote outside the states");
+    for (size_t at = 0; call.compare && at < size; at += block) {
+        reference_p(variant_of(trial->hasher), expected_p + at);
+        reference_q(variant_of(trial->hasher), expected_q + at);
+        if (!expect_in_lane(trial, "P", at / block, expected_p + at, p + at, block) ||
+            !expect_in_lane(trial, "Q", at / block, expected_q + at, q + at, block))
+            return false;
+    }
+    return true;
+}
+
+// One lane takes the pointer itself, and several an array of them.
+static const void *block_argument(size_t slot, const uint8_t *const *pointers, size_t lanes, int placement) {
+    if (lanes == 1) return pointers[0];
+    const size_t size = lanes * sizeof *pointers;
+    return memcpy(place(slot, size, placement < 0 ? placement : 0), pointers, size);
+}
+
+static bool try_chain(struct trial *trial, struct call call) {
+    const size_t block = hasher_block_size(trial->hasher), lanes = trial->hasher->lanes, size = call.count * block;
+    const bool has_last = call.entry == FINISH_WITH_LAST;
+    uint8_t expected[GROESTL_MAX_STATES], input[GROESTL_MAX_LANES][(MAX_COUNT + 1) * GROESTL_MAX_BLOCK];
+    const uint8_t *blocks[GROESTL_MAX_LANES] = {0}, *last[GROESTL_MAX_LANES] = {0};
+    uint8_t *h = random_bytes(trial, STATES, lanes * block, call.placement, expected);
+    for (size_t i = 0; i < lanes; i++) {
+        blocks[i] = random_bytes(trial, LANE_SLOTS + 2 * i, size, call.placement, input[i]);
+        last[i] = random_bytes(trial, LANE_SLOTS + 2 * i + 1, block, call.placement, input[i] + size);
+    }
+    attempt(trial, "%s with count %zu%s, %s", call.entry == COMPRESS ? "compress" : "finish", call.count,
+            has_last ? " and a last block" : "", describe_placement(call.placement));
+    if (!invoke(trial, call.entry, h, size ? block_argument(BLOCK_POINTERS, blocks, lanes, call.placement) : NULL,
+                call.count, has_last ? block_argument(LAST_POINTERS, last, lanes, call.placement) : NULL))
+        return false;
+    if (!is_untouched_around(STATES, h, lanes * block)) return fail(trial, "it wrote outside the chaining value");
+
+    const size_t from = call.entry == COMPRESS ? 0 : block / 2;
+    for (size_t i = 0; call.compare && i < lanes; i++) {
+        if (memcmp(blocks[i], input[i], size) != 0 || memcmp(last[i], input[i] + size, block) != 0)
+            return fail(trial, "it changed the message");
+        uint8_t *state = expected + i * block;
+        for (size_t n = 0; n < call.count + has_last; n++)
+            reference_compress(variant_of(trial->hasher), state, input[i] + n * block);
+        if (call.entry != COMPRESS) reference_output(variant_of(trial->hasher), state);
+        if (!expect_in_lane(trial, from ? "the output" : "the chaining value", i, state + from, h + i * block + from,
+                            block - from))
+            return false;
+    }
+    return true;
+}
+
+static bool try_each_entry(struct trial *trial, struct call call) {
+    for (call.entry = COMPRESS; call.entry < PERMUTE; call.entry++)
+        if (!try_chain(trial, call)) return false;
+    return try_permute(trial, call);
+}
+
+static bool try_each_count(struct trial *trial, int placement, bool compare) {
+    for (size_t count = 0; count <= MAX_COUNT; count++)
+        if (!try_each_entry(trial, (struct call){.count = count, .placement = placement, .compare = compare}))
+            return false;
+    return true;
+}
+
+// This runs first, because a kernel that breaks the calling convention would crash the other checks.
+bool check_registers(struct trial *trial) {
+#ifdef HAVE_CHECKED_CALL
+    if (trial->hasher->kernel) return try_each_count(trial, 0, false);
+#endif
+    (void)trial;
+    return true;
+}
+
+bool check_permutations(struct trial *trial) {
+    if (!trial->hasher->kernel) return true;
+    for (int i = 0; i < (trial->plan->quick ? 2 : 32); i++)
+        if (!try_permute(trial, (struct call){.compare = true})) return false;
+    return try_each_count(trial, 0, true);
+}
+
+bool check_entry_points(struct trial *trial, int placement) {
+    if (!trial->hasher->kernel) return true;
+    // The reference is slow under an emulator, and a fault shows without it.
+    const bool compare = !trial->plan->quick || placement == 1;
+    if (placement < 0) return try_each_count(trial, placement, compare);
+    return try_each_entry(trial, (struct call){.count = 1, .placement = placement, .compare = compare});
+}

@@ -1,0 +1,97 @@
+// Gathers vector files: from paths, from folders, and those that are compiled in.
+#include "hasher/support.h"
+#include "kat.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool complain(const char *path) {
+    fprintf(stderr, "groestl-lab: %s: %s\n", path, strerror(errno));
+    return false;
+}
+
+static bool is_named_like_vectors(const char *path) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    return strstr(name, "MsgKAT") || strstr(name, "MonteCarlo");
+}
+
+static bool add_stream(struct kat_set *set, FILE *stream, const char *name, bool in_folder) {
+    if (!stream) return complain(name);
+    struct kat_file file;
+    struct kat_error error;
+    const bool ok = kat_read(&file, stream, name, &error);
+    fclose(stream);
+    if (!ok && in_folder && error.foreign && !is_named_like_vectors(name)) {
+        fprintf(stderr, "groestl-lab: %s: not a vector file, so left out\n", name);
+        return true;
+    }
+    if (!ok) {
+        fprintf(stderr, "groestl-lab: %s:%zu: %s\n", name, error.line, error.cause);
+        return false;
+    }
+    if (file.count < file.official_count)
+        fprintf(stderr, "groestl-lab: %s:%zu: warning: only %zu of the official file's %zu vectors; is it cut off?\n",
+                name, error.line, file.count, file.official_count);
+
+    set->files = grow(set->files, set->count, sizeof *set->files);
+    size_t at = set->count++;
+    for (; at && set->files[at - 1].kind > file.kind; at--) set->files[at] = set->files[at - 1];
+    set->files[at] = file;
+    return true;
+}
+
+static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the folders, whose links are not followed
+static bool add_folder(struct kat_set *set, const char *folder) {
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, is_visible, alphasort);
+    if (count < 0) return complain(folder);
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        const size_t size = strlen(folder) + strlen(entries[i]->d_name) + 2;
+        char *path = allocate(size, 1);
+        snprintf(path, size, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", entries[i]->d_name);
+        struct stat status;
+        if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+            ok &= add_folder(set, path);
+        else if (stat(path, &status) != 0)
+            ok = complain(path);
+        else if (S_ISREG(status.st_mode))
+            ok &= add_stream(set, fopen(path, "rb"), path, true);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+bool kat_add_path(struct kat_set *set, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) return complain(path);
+    if (!S_ISDIR(status.st_mode)) return add_stream(set, fopen(path, "rb"), path, false);
+    const size_t before = set->count;
+    if (!add_folder(set, path)) return false;
+    if (set->count == before) fprintf(stderr, "groestl-lab: %s: the folder has no vector files\n", path);
+    return set->count > before;
+}
+
+bool kat_add_built_in(struct kat_set *set, const char *algorithm) {
+    static const struct {
+        const char *algorithm, *name, *text;
+    } files[] = {
+#include "known_answers.inc" // the files under kat/
+    };
+    bool ok = true;
+    for (size_t i = 0; i < LENGTH_OF(files); i++)
+        if (strcmp(files[i].algorithm, algorithm) == 0)
+            ok &= add_stream(set, fmemopen((void *)files[i].text, strlen(files[i].text), "r"), files[i].name, false);
+    return ok;
+}
+
+void kat_set_free(struct kat_set *set) {
+    for (size_t i = 0; i < set->count; i++) kat_free(&set->files[i]);
+    free(set->files);
+}

@@ -1,0 +1,168 @@
+// Reading the command line, and talking to whoever typed it.
+#include "cli.h"
+#include "measure/measure.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+static void say(const char *format, va_list arguments) {
+    fflush(stdout);
+    fputs("groestl-lab: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void complain(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+void quit(enum status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    _exit((int)status);
+}
+
+static void set_flag(const struct flag *flag) {
+    if (flag->on) *flag->on = true;
+    if (flag->value) *flag->value = optarg;
+    if (!flag->values) return;
+    if (flag->values->count == MAX_WORDS) quit(WRONG_CALL, "--%s is given more than %d times", flag->name, MAX_WORDS);
+    flag->values->at[flag->values->count++] = optarg;
+}
+
+int read_flags(int argc, char **argv, const struct flag *flags, const char *help, bool takes_operands) {
+    enum { MOST = 24, FIRST_CODE = 256 };
+    struct option options[MOST + 2] = {{"help", no_argument, NULL, 'h'}};
+    char letters[MOST + 3] = ":h";
+    for (int i = 0; flags[i].name; i++) {
+        const int code = flags[i].letter ? flags[i].letter : FIRST_CODE + i;
+        options[i + 1] = (struct option){flags[i].name, flags[i].on ? no_argument : required_argument, NULL, code};
+        letters[strlen(letters)] = flags[i].letter;
+    }
+    for (int code = 0; (code = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
+        if (code == 'h') {
+            fputs(help, stdout);
+            exit(fflush(stdout) != 0);
+        }
+        if (code == ':') quit(WRONG_CALL, "%s needs a value", argv[optind - 1]);
+        if (code == '?' && optopt > 0 && optopt < FIRST_CODE && !strchr(letters, optopt))
+            quit(WRONG_CALL, "unknown option '-%c'; see groestl-lab %s --help", optopt, argv[0]);
+        if (code == '?') quit(WRONG_CALL, "unknown option '%s'; see groestl-lab %s --help", argv[optind - 1], argv[0]);
+        for (int i = 0; flags[i].name; i++)
+            if (options[i + 1].val == code) set_flag(&flags[i]);
+    }
+    if (optind < argc && !takes_operands)
+        quit(WRONG_CALL, "unexpected argument '%s'; see groestl-lab %s --help", argv[optind], argv[0]);
+    return optind;
+}
+
+static bool is_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
+    errno = 0;
+    *number = strtoull(text, NULL, 10);
+    return *text && !text[strspn(text, "0123456789")] && !errno && *number >= least && *number <= most;
+}
+
+uint64_t read_number(const char *flag, const char *text, uint64_t least, uint64_t most) {
+    uint64_t number = 0;
+    if (!is_number(text, least, most, &number))
+        quit(WRONG_CALL, "bad --%s '%s': give a whole number from %" PRIu64 " to %" PRIu64, flag, text, least, most);
+    return number;
+}
+
+double read_seconds(const char *text) {
+    char *end = NULL;
+    const double seconds = strtod(text, &end);
+    if (*end || !(seconds >= 0.01 && seconds <= 3600))
+        quit(WRONG_CALL, "bad --seconds '%s': give a number from 0.01 to 3600", text);
+    return seconds;
+}
+
+size_t read_choice(const char *flag, const char *text, const char *const *names, size_t count) {
+    char choices[200] = "";
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(text, names[i]) == 0) return i;
+        const char *joint = i == 0 ? "" : i + 1 == count ? " or " : ", ";
+        snprintf(choices + strlen(choices), sizeof choices - strlen(choices), "%s%s", joint, names[i]);
+    }
+    quit(WRONG_CALL, "bad --%s '%s': give %s", flag, text, choices);
+}
+
+enum format read_format(const char *text) { return read_choice("format", text, FORMAT_NAMES, FORMAT_COUNT); }
+
+unsigned read_digest_size(const char *text) {
+    uint64_t bits = 0;
+    if (!is_number(text, 8, 512, &bits) || bits % 8)
+        quit(WRONG_CALL, "bad --bits '%s': give a multiple of 8 from 8 to 512", text);
+    return (unsigned)bits;
+}
+
+static size_t read_size_item(const char *text) { return read_digest_size(text); }
+
+static size_t read_length_item(const char *text) {
+    uint64_t length = LENGTH_LONG;
+    if (strcmp(text, "long") != 0 && !is_number(text, 1, MAX_LENGTH, &length))
+        quit(WRONG_CALL, "bad length '%s': give a number of bytes from 1 to %d, or long", text, MAX_LENGTH);
+    return (size_t)length;
+}
+
+static struct numbers read_list(const char *text, size_t (*read_item)(const char *)) {
+    struct numbers list = {0};
+    char *copy = present(strdup(text));
+    for (char *rest = copy; rest;) {
+        const char *item = strsep(&rest, ",");
+        const size_t value = read_item(item + strspn(item, " "));
+        size_t seen = 0;
+        while (seen < list.count && list.at[seen] != value) seen++;
+        if (seen == MAX_LIST) quit(WRONG_CALL, "a list has more than %d values", MAX_LIST);
+        if (seen == list.count) list.at[list.count++] = value;
+    }
+    free(copy);
+    return list;
+}
+
+struct numbers read_digest_sizes(const char *text) { return read_list(text, read_size_item); }
+struct numbers read_lengths(const char *text) { return read_list(text, read_length_item); }
+
+size_t read_message_count(const char *text, const struct numbers *lengths) {
+    const size_t messages = (size_t)read_number("messages", text, 1, MAX_MESSAGES);
+    for (size_t i = 0; i < lengths->count; i++)
+        if (workload_size(lengths->at[i], 1) > MAX_LENGTH / messages)
+            quit(WRONG_CALL, "%zu messages of these lengths would take more than %d MiB", messages, MAX_LENGTH >> 20);
+    return messages;
+}
+
+void print_quoted(FILE *out, const char *word) {
+    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+    if (*word && !word[strspn(word, plain)]) {
+        fputs(word, out);
+        return;
+    }
+    fputc('\'', out);
+    for (; *word; word++) fputs(*word == '\'' ? "'\\''" : (char[]){*word, 0}, out);
+    fputc('\'', out);
+}
+
+static const char *shown_activity;
+static int shown_percent;
+
+void show_progress(const char *activity) {
+    if (shown_activity) fputs("\r\033[K", stderr);
+    shown_activity = isatty(STDERR_FILENO) ? activity : NULL;
+    shown_percent = -1;
+    set_progress(0);
+}
+
+void set_progress(double share) {
+    if (!shown_activity || (int)(100 * share) <= shown_percent) return;
+    shown_percent = (int)(100 * share);
+    fprintf(stderr, "\r%s %3d%%", shown_activity, shown_percent);
+}

@@ -1,0 +1,80 @@
+// The commands of groestl-lab, and what they share.
+#ifndef LAB_CLI_H
+#define LAB_CLI_H
+
+#include "check/check.h"
+#include "hasher/support.h"
+#include "measure/machine.h"
+#include "table.h"
+
+enum status { SUCCESS, FAILURE, WRONG_CALL };
+
+// argv[0] is the command's name, and `all` has every hasher.
+typedef enum status command(int argc, char **argv, const struct hashers *all);
+command run_list, run_check, run_bench, run_profile;
+
+int lab_main(int argc, char **argv, const struct hashers *all);
+extern const char *program_path; // as it was called
+
+// arguments.c
+
+enum { MAX_WORDS = 256 };
+struct words {
+    size_t count;
+    const char *at[MAX_WORDS];
+};
+
+struct flag { // sets one of the three
+    const char *name;
+    char letter;
+    bool *on;
+    const char **value;
+    struct words *values;
+};
+
+// `flags` ends with an empty one. Returns the index of the first operand; they have been moved to the end.
+int read_flags(int argc, char **argv, const struct flag *flags, const char *help, bool takes_operands);
+
+PRINTF_LIKE(1) void complain(const char *format, ...);
+PRINTF_LIKE(2) NO_RETURN void quit(enum status status, const char *format, ...);
+
+// These quit on a bad value.
+enum { MAX_LIST = 1024, MAX_LENGTH = 1 << 28, MAX_MESSAGES = 1 << 16 };
+struct numbers {
+    size_t count, at[MAX_LIST];
+};
+uint64_t read_number(const char *flag, const char *text, uint64_t least, uint64_t most);
+double read_seconds(const char *text);
+size_t read_choice(const char *flag, const char *text, const char *const *names, size_t count);
+enum format read_format(const char *text);
+unsigned read_digest_size(const char *text);
+struct numbers read_digest_sizes(const char *text);
+struct numbers read_lengths(const char *text);
+size_t read_message_count(const char *text, const struct numbers *lengths);
+
+void print_quoted(FILE *out, const char *word); // for a shell
+void show_progress(const char *activity);       // on a terminal; NULL erases it
+void set_progress(double share);
+
+// selection.c
+
+struct selection {
+    struct words patterns; // none means every hasher
+    struct numbers bits;
+    enum algorithm algorithm;
+    size_t messages;  // 0 if they are not to be timed
+    bool listed_only; // so it is no error if none of them runs here
+};
+void select_hashers(struct hashers *chosen, const struct hashers *all, const struct selection *selection);
+
+// check.c
+
+// Runs the built-in checks, and explains each failure on stderr.
+struct verdict *check_before_timing(const struct hashers *hashers, enum algorithm algorithm, bool quick);
+
+// python.c
+
+// Continues in a module of the Python package, whose first argument is this program's path.
+NO_RETURN void hand_over_to_python(const char *module, const char *const *arguments);
+
+#endif

@@ -1,0 +1,62 @@
+// Picks the command.
+#include "build_info.h"
+#include "cli.h"
+
+#include <errno.h>
+#include <string.h>
+
+const char *program_path = "groestl-lab";
+
+static const struct {
+    const char *name;
+    command *run;
+    const char *job;
+} COMMANDS[] = {
+    {"list", run_list, "Show the kernels, what they need, and why one cannot run here"},
+    {"check", run_check, "Check the kernels, or run NIST's vector files through them"},
+    {"bench", run_bench, "Measure cycles/byte"},
+    {"profile", run_profile, "Show a kernel's hot instructions, with perf"},
+};
+
+static enum status print_help(void) {
+    puts("Usage: groestl-lab [COMMAND] [OPTION...]\n\n"
+         "Checks and measures assembly kernels for the Grøstl hash. Without a command it runs\n"
+         "bench, which checks every kernel that runs here and prints the cycles/byte table.\n\nCommands:");
+    for (size_t i = 0; i < LENGTH_OF(COMMANDS); i++) printf("  %-9s%s\n", COMMANDS[i].name, COMMANDS[i].job);
+    puts("\nOptions:\n"
+         "  --help     Show this text, or after a command that command's options\n"
+         "  --version  Show the version\n\n"
+         "Exit status:\n"
+         "  0  Success\n"
+         "  1  A failed check or an I/O error\n"
+         "  2  A wrong call\n\n"
+         "Examples:\n"
+         "  groestl-lab\n"
+         "  groestl-lab bench --kernel 'avx*' --bits 256\n"
+         "  groestl-lab check --kernel vperm");
+    return SUCCESS;
+}
+
+static enum status run(int argc, char **argv, const struct hashers *all) {
+    const char *name = argc > 1 ? argv[1] : "-";
+    if (strcmp(name, "help") == 0 && argc > 2) {
+        name = argv[1] = argv[2];
+        argv[2] = (char *)"--help";
+    }
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) return print_help();
+    if (strcmp(name, "--version") == 0) return puts("groestl-lab " LAB_VERSION " (" LAB_COMMIT ")") < 0;
+    if (name[0] == '-') {
+        argv[0] = (char *)"bench";
+        return run_bench(argc, argv, all);
+    }
+    for (size_t i = 0; i < LENGTH_OF(COMMANDS); i++)
+        if (strcmp(name, COMMANDS[i].name) == 0) return COMMANDS[i].run(argc - 1, argv + 1, all);
+    quit(WRONG_CALL, "unknown command '%s'; see groestl-lab --help", name);
+}
+
+int lab_main(int argc, char **argv, const struct hashers *all) {
+    program_path = argv[0];
+    const enum status status = run(argc, argv, all);
+    if (fflush(stdout) != 0 || ferror(stdout)) quit(FAILURE, "cannot write to standard output: %s", strerror(errno));
+    return (int)status;
+}

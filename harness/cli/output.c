@@ -1,0 +1,65 @@
+// Results go to a temporary file beside their place and are renamed into it, so no run leaves half a file.
+#include "results.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct destination {
+    char path[PATH_MAX];           // with links followed
+    char temporary[PATH_MAX + 16]; // empty for a device or a pipe, which is written in place
+    mode_t mode;
+};
+
+static NO_RETURN void give_up(const char *path, const struct destination *destination) {
+    const int error = errno;
+    if (destination && destination->temporary[0]) unlink(destination->temporary);
+    quit(FAILURE, "cannot write '%s': %s", path, strerror(error));
+}
+
+static void locate(struct destination *destination, const char *path) {
+    const mode_t mask = umask(0);
+    umask(mask);
+    struct stat status = {.st_mode = S_IFREG | (0666 & ~mask)};
+    const bool exists = stat(path, &status) == 0;
+    if (!exists && (errno != ENOENT || !*path)) give_up(path, NULL);
+    errno = EISDIR;
+    if (exists && (S_ISDIR(status.st_mode) || access(path, W_OK) != 0)) give_up(path, NULL);
+
+    *destination = (struct destination){.mode = status.st_mode & 0777};
+    if (!S_ISREG(status.st_mode) || !realpath(path, destination->path))
+        snprintf(destination->path, sizeof destination->path, "%s", path);
+    if (S_ISREG(status.st_mode))
+        snprintf(destination->temporary, sizeof destination->temporary, "%s.XXXXXX", destination->path);
+}
+
+static int create_temporary(struct destination *destination, const char *path) {
+    const int descriptor = mkstemp(destination->temporary);
+    if (descriptor < 0) give_up(path, NULL);
+    return descriptor;
+}
+
+void insist_on_writable(const char *path) {
+    struct destination destination;
+    locate(&destination, path);
+    if (!destination.temporary[0]) return;
+    close(create_temporary(&destination, path));
+    unlink(destination.temporary);
+}
+
+void save_results(const char *path, const struct results *results, enum format format) {
+    struct destination destination;
+    locate(&destination, path);
+    const bool in_place = !destination.temporary[0];
+    fflush(stdout);
+    FILE *file = in_place ? fopen(path, "w") : fdopen(create_temporary(&destination, path), "w");
+    if (!file) give_up(path, &destination);
+    print_results(file, results, format);
+    if (fflush(file) != 0 || ferror(file)) give_up(path, &destination);
+    if (!in_place && (fchmod(fileno(file), destination.mode) != 0 || fsync(fileno(file)) != 0))
+        give_up(path, &destination);
+    if (fclose(file) != 0 || (!in_place && rename(destination.temporary, destination.path) != 0))
+        give_up(path, &destination);
+}

@@ -1,0 +1,48 @@
+// Which hashers a command is about. Asking for one that cannot be used is an error, never a silent omission.
+#include "cli.h"
+
+#include <fnmatch.h>
+
+// The hurdles in the order in which a hasher takes them.
+enum fit { OTHER_NAME, OTHER_ALGORITHM, OTHER_SIZE, NO_BATCHES, TOO_FEW_MESSAGES, UNSUPPORTED, FITS };
+
+static enum fit fit_of(const struct hasher *hasher, const char *pattern, const struct selection *selection) {
+    if (fnmatch(pattern, hasher->name, 0) != 0) return OTHER_NAME;
+    if (hasher->algorithm != selection->algorithm) return OTHER_ALGORITHM;
+    bool has_size = false;
+    for (size_t i = 0; i < selection->bits.count; i++)
+        has_size |= groestl_family((unsigned)selection->bits.at[i]) == hasher->family;
+    if (!has_size) return OTHER_SIZE;
+    if (selection->messages > 1 && !hasher->hash_many) return NO_BATCHES;
+    if (selection->messages && selection->messages < hasher->min_lanes) return TOO_FEW_MESSAGES;
+    return hasher_runs(hasher) || selection->listed_only ? FITS : UNSUPPORTED;
+}
+
+static void insist_on_a_match(const struct hashers *all, const char *pattern, const struct selection *selection) {
+    const struct hasher *nearest = &all->at[0];
+    for (size_t i = 1; i < all->count; i++)
+        if (fit_of(&all->at[i], pattern, selection) > fit_of(nearest, pattern, selection)) nearest = &all->at[i];
+    const char *name = nearest->name;
+    switch (fit_of(nearest, pattern, selection)) {
+    case OTHER_NAME: quit(WRONG_CALL, "unknown kernel '%s'; groestl-lab list shows them all", pattern);
+    case OTHER_ALGORITHM: quit(WRONG_CALL, "%s does not compute %s", name, ALGORITHM_TITLES[selection->algorithm]);
+    case OTHER_SIZE: quit(WRONG_CALL, "%s exists only for the %u-bit family", name, nearest->family);
+    case NO_BATCHES: quit(WRONG_CALL, "%s hashes only one message at a time", name);
+    case TOO_FEW_MESSAGES:
+        quit(WRONG_CALL, "%s hashes many messages at once; give --messages %u or more", name, nearest->min_lanes);
+    case UNSUPPORTED: quit(WRONG_CALL, "this CPU cannot run %s: it lacks %s", name, nearest->lacks);
+    case FITS: break;
+    }
+}
+
+void select_hashers(struct hashers *chosen, const struct hashers *all, const struct selection *selection) {
+    const struct words *patterns = selection->patterns.count ? &selection->patterns : &(struct words){1, {"*"}};
+    for (size_t k = 0; k < patterns->count; k++) insist_on_a_match(all, patterns->at[k], selection);
+    chosen->count = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        bool wanted = false;
+        for (size_t k = 0; k < patterns->count; k++)
+            wanted |= fit_of(&all->at[i], patterns->at[k], selection) >= UNSUPPORTED;
+        if (wanted) add_hasher(chosen, all->at[i]);
+    }
+}

@@ -1,0 +1,56 @@
+// The one interface that `check` and `bench` know: a whole hash, and what else it can do.
+#ifndef LAB_HASHER_H
+#define LAB_HASHER_H
+
+#include "library/kernel.h"
+#include "reference/reference.h"
+
+enum algorithm { GROESTL, GROESTL0, ALGORITHM_COUNT };
+extern const char *const ALGORITHM_NAMES[ALGORITHM_COUNT], *const ALGORITHM_TITLES[ALGORITHM_COUNT];
+
+union hash_state {
+    groestl_context native;
+    struct reference reference;
+};
+
+enum { FEATURE_TEXT = 128, MAX_HASHERS = 128 };
+
+struct hasher {
+    const char *name, *technique;
+    enum algorithm algorithm;
+    unsigned family;           // 256 serves digests of up to 256 bits, 512 the rest
+    unsigned lanes, min_lanes; // how many messages it takes at a time, and the fewest that it is used for
+    bool constant_time, is_default;
+    bool slow;                // a gigabyte takes minutes
+    char needs[FEATURE_TEXT]; // CPU features
+    char lacks[FEATURE_TEXT]; // those that are missing here; it runs if this is empty
+
+    void (*hash)(const struct hasher *self, unsigned bits, uint8_t *digest, const uint8_t *message, size_t length);
+
+    // The rest may be NULL.
+    void (*init)(const struct hasher *self, union hash_state *state, unsigned bits, uint64_t blocks_done);
+    void (*update)(union hash_state *state, const uint8_t *data, uint64_t bit_length);
+    void (*final)(union hash_state *state, uint8_t *digest);
+    void (*hash_many)(const struct hasher *self, unsigned bits, uint8_t *digests, const void *const *messages,
+                      const size_t *lengths, size_t count);
+    const struct groestl_kernel *kernel; // entry points under contract 1, the bare permutations among them
+};
+
+struct hashers {
+    size_t count;
+    struct hasher at[MAX_HASHERS];
+};
+
+static inline bool hasher_runs(const struct hasher *hasher) { return !hasher->lacks[0]; }
+static inline size_t hasher_block_size(const struct hasher *hasher) { return hasher->family / 4; }
+
+// The adapters.
+struct hasher reference_hasher(unsigned family, enum algorithm algorithm);
+struct hasher native_hasher(const struct groestl_kernel *kernel, enum algorithm algorithm);
+struct hasher portable_hasher(unsigned family, enum algorithm algorithm);
+
+void add_hasher(struct hashers *list, struct hasher hasher);
+void add_built_in_hashers(struct hashers *list);
+void name_features(char text[FEATURE_TEXT], uint32_t features);
+
+#endif

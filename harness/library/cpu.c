@@ -1,0 +1,89 @@
+#include "cpu.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#if defined(__APPLE__)
+#include <sys/sysctl.h>
+
+static bool apple_has(const char *name) {
+    int value = 0;
+    size_t size = sizeof value;
+    return sysctlbyname(name, &value, &size, NULL, 0) == 0 && value;
+}
+#endif
+
+#define BIT(n) (UINT32_C(1) << (n))
+#define IF(condition, name) ((condition) ? GROESTL_FEATURE(name) : 0)
+
+enum { OSXSAVE = 27, XCR0_AVX = 0x06, XCR0_AVX512 = 0xe6 };
+
+static bool all(unsigned long value, uint32_t bits) { return (value & bits) == bits; }
+
+uint32_t groestl_x86_features(const struct groestl_x86_registers *registers) {
+    const uint32_t leaf1 = registers->leaf1_ecx, ebx = registers->leaf7_ebx, ecx = registers->leaf7_ecx;
+    // A CPU may have registers that the operating system does not save.
+    const bool avx = all(leaf1, BIT(OSXSAVE) | BIT(28)) && all(registers->xcr0, XCR0_AVX);
+    const bool avx2 = avx && all(ebx, BIT(5));
+    const uint32_t f_dq_bw_vl = BIT(16) | BIT(17) | BIT(30) | BIT(31);
+    const bool avx512 = avx2 && all(ebx, f_dq_bw_vl) && all(registers->xcr0, XCR0_AVX512);
+    const bool aes = all(leaf1, BIT(25));
+    return IF(all(leaf1, BIT(9)), ssse3) | IF(all(leaf1, BIT(19)), sse41) | IF(aes, aes) | IF(avx, avx) |
+           IF(avx2, avx2) | IF(all(ebx, BIT(8)), bmi2) | IF(avx && aes && all(ecx, BIT(9)), vaes) |
+           IF(all(ecx, BIT(8)), gfni) | IF(avx512, avx512) | IF(avx512 && all(ecx, BIT(1)), vbmi);
+}
+
+uint32_t groestl_arm_linux_features(unsigned long hwcap) {
+    const bool neon = all(hwcap, BIT(1));
+    return IF(neon, neon) | IF(neon && all(hwcap, BIT(3)), aes) | IF(neon && all(hwcap, BIT(17)), sha3);
+}
+
+#if defined(__x86_64__) || defined(__i386__)
+
+#include <cpuid.h>
+
+uint32_t groestl_cpu_features(void) {
+    struct groestl_x86_registers registers = {0};
+    unsigned unused[3];
+    __get_cpuid(1, &unused[0], &unused[1], &registers.leaf1_ecx, &unused[2]);
+    __get_cpuid_count(7, 0, &unused[0], &registers.leaf7_ebx, &registers.leaf7_ecx, &unused[1]);
+    if (all(registers.leaf1_ecx, BIT(OSXSAVE))) __asm__ volatile("xgetbv" : "=a"(registers.xcr0) : "c"(0) : "edx");
+#if defined(__APPLE__)
+    if (apple_has("hw.optional.avx512f")) registers.xcr0 |= XCR0_AVX512; // macOS enables it on first use
+#endif
+    return groestl_x86_features(&registers);
+}
+
+#elif defined(__aarch64__) && defined(__linux__)
+
+#include <sys/auxv.h>
+
+uint32_t groestl_cpu_features(void) { return groestl_arm_linux_features(getauxval(AT_HWCAP)); }
+
+#elif defined(__aarch64__) && defined(__APPLE__)
+
+// Every Apple core has AES. The name of the SHA-3 flag changed with macOS 12.
+uint32_t groestl_cpu_features(void) {
+    return GROESTL_FEATURE(neon) | GROESTL_FEATURE(aes) |
+           IF(apple_has("hw.optional.arm.FEAT_SHA3") || apple_has("hw.optional.armv8_2_sha3"), sha3);
+}
+
+#elif defined(__aarch64__) && defined(_WIN32)
+
+#include <windows.h>
+
+uint32_t groestl_cpu_features(void) {
+    enum { CRYPTO = 30, SHA3 = 64 }; // PF_ARM_V8_CRYPTO_ and PF_ARM_SHA3_INSTRUCTIONS_AVAILABLE; older SDKs lack one
+    return GROESTL_FEATURE(neon) | IF(IsProcessorFeaturePresent(CRYPTO), aes) |
+           IF(IsProcessorFeaturePresent(SHA3), sha3);
+}
+
+#elif defined(__aarch64__)
+
+uint32_t groestl_cpu_features(void) { return GROESTL_FEATURE(neon); }
+
+#else
+
+uint32_t groestl_cpu_features(void) { return 0; }
+
+#endif

@@ -1,0 +1,24 @@
+// What the CPU and the operating system let a kernel use.
+#ifndef GROESTL_CPU_H
+#define GROESTL_CPU_H
+
+#include <stdint.h>
+
+// The words of a kernel's @requires tag. The build reads this list.
+#define GROESTL_FEATURES(X)                                                                                            \
+    X(ssse3) X(sse41) X(aes) X(avx) X(avx2) X(bmi2) X(vaes) X(gfni) X(avx512) X(vbmi) X(neon) X(sha3)
+
+#define GROESTL_FEATURE_INDEX(name) GROESTL_INDEX_##name,
+enum { GROESTL_FEATURES(GROESTL_FEATURE_INDEX) GROESTL_FEATURE_COUNT };
+#define GROESTL_FEATURE(name) (UINT32_C(1) << GROESTL_INDEX_##name)
+
+uint32_t groestl_cpu_features(void);
+
+// Detection is split in two, so that tests can make up a CPU.
+struct groestl_x86_registers {
+    uint32_t leaf1_ecx, leaf7_ebx, leaf7_ecx, xcr0;
+};
+uint32_t groestl_x86_features(const struct groestl_x86_registers *registers);
+uint32_t groestl_arm_linux_features(unsigned long hwcap);
+
+#endif

@@ -1,0 +1,73 @@
+// The start and the end of a message: the initial value, the padding and the digest.
+// Callers pass a constant block size where they can, so that the copies become a few moves.
+#ifndef GROESTL_PADDING_H
+#define GROESTL_PADDING_H
+
+#include "kernel.h"
+
+#include <string.h>
+
+#if defined(__GNUC__)
+#define INLINE static inline __attribute__((always_inline))
+#else
+#define INLINE static inline
+#endif
+
+enum { COUNT_BYTES = 8, FIRST_PAD_BYTE = 0x80 };
+
+INLINE void store_big_endian(uint8_t out[8], uint64_t value) {
+    const uint8_t bytes[8] = {(uint8_t)(value >> 56), (uint8_t)(value >> 48), (uint8_t)(value >> 40),
+                              (uint8_t)(value >> 32), (uint8_t)(value >> 24), (uint8_t)(value >> 16),
+                              (uint8_t)(value >> 8),  (uint8_t)value};
+    memcpy(out, bytes, 8);
+}
+
+// In pieces, because compilers turn a memset of 128 bytes into a string instruction that is slow to start.
+INLINE void clear_block(size_t block, uint8_t *out) {
+    memset(out, 0, 64);
+    if (block > 64) memset(out + 64, 0, 64);
+}
+
+INLINE void set_initial_value(size_t block, uint8_t *h, unsigned digest_bits) {
+    clear_block(block, h);
+    store_big_endian(h + block - 8, digest_bits);
+}
+
+INLINE bool count_fits(size_t block, size_t rest) { return rest < block - COUNT_BYTES; }
+
+// The block in which a message ends: its last `rest` bytes, `end_byte`, and zeros.
+INLINE void pad_block(size_t block, uint8_t *out, const uint8_t *bytes, size_t rest, uint8_t end_byte) {
+    clear_block(block, out);
+    if (rest) memcpy(out, bytes, rest);
+    out[rest] = end_byte;
+}
+
+INLINE void set_count(size_t block, uint8_t *last, uint64_t blocks) {
+    store_big_endian(last + block - COUNT_BYTES, blocks);
+}
+
+INLINE void copy_digest(size_t block, uint8_t *digest, const uint8_t *h, unsigned digest_bits) {
+    if (digest_bits == 4 * block)
+        memcpy(digest, h + block / 2, block / 2);
+    else
+        memcpy(digest, h + block - digest_bits / 8, digest_bits / 8);
+}
+
+// Hashes what is left of a message after `blocks_done` blocks. `end_byte` has the padding's first bit.
+INLINE void finish_message(size_t block, const struct groestl_kernel *kernel, uint8_t *h, uint64_t blocks_done,
+                           const uint8_t *bytes, size_t length, uint8_t end_byte) {
+    const size_t whole = length / block, rest = length % block;
+    _Alignas(32) uint8_t tail[2 * GROESTL_MAX_BLOCK];
+    pad_block(block, tail, rest ? bytes + length - rest : NULL, rest, end_byte);
+    if (count_fits(block, rest)) {
+        set_count(block, tail, blocks_done + whole + 1);
+        kernel->finish(h, bytes, whole, tail);
+    } else {
+        clear_block(block, tail + block);
+        set_count(block, tail + block, blocks_done + whole + 2);
+        if (whole) kernel->compress(h, bytes, whole);
+        kernel->finish(h, tail, 1, tail + block);
+    }
+}
+
+#endif

@@ -1,0 +1,163 @@
+#include "machine.h"
+
+#include "hasher/support.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#if defined(__APPLE__)
+#include <sys/sysctl.h>
+#endif
+
+// The value of `key : value` in Linux's description of a core, or an empty text.
+static void read_cpuinfo(int core, const char *key, char *value, size_t size) {
+    FILE *file = fopen("/proc/cpuinfo", "r");
+    char line[256];
+    long current = 0;
+    value[0] = 0;
+    while (file && !value[0] && fgets(line, sizeof line, file)) {
+        const char *colon = strchr(line, ':');
+        if (!colon) continue;
+        if (strncmp(line, "processor", 9) == 0) current = strtol(colon + 1, NULL, 10);
+        if (current < core || strncmp(line, key, strlen(key)) != 0) continue;
+        const char *text = colon + 1 + strspn(colon + 1, " ");
+        snprintf(value, size, "%.*s", (int)strcspn(text, "\n"), text);
+    }
+    if (file) fclose(file);
+}
+
+#if defined(__x86_64__) || defined(__i386__)
+
+#include <cpuid.h>
+
+static void identify(struct machine *machine) {
+    machine->architecture = sizeof(void *) == 8 ? "x86_64" : "i386";
+    unsigned a = 0, b = 0, c = 0, d = 0, brand[13] = {0};
+    __get_cpuid(0, &a, &b, &c, &d);
+    memcpy(machine->vendor, (unsigned[]){b, d, c}, 12);
+    __get_cpuid(1, &a, &b, &c, &d);
+    const unsigned family = a >> 8 & 15;
+    machine->family = family + (family == 15 ? a >> 20 & 255 : 0);
+    machine->model = (a >> 4 & 15) | (family == 6 || family == 15 ? a >> 12 & 0xf0 : 0);
+    machine->stepping = a & 15;
+    machine->is_virtual = c >> 31;
+    if (machine->is_virtual) {
+        __cpuid(0x40000000, a, b, c, d);
+        machine->is_emulated = memcmp(&b, "TCGT", 4) == 0; // QEMU without hardware help
+    }
+    for (unsigned *part = brand, leaf = 0x80000002; leaf <= 0x80000004; part += 4, leaf++)
+        __get_cpuid(leaf, &part[0], &part[1], &part[2], &part[3]);
+    const char *name = (const char *)brand + strspn((const char *)brand, " ");
+    int length = (int)strlen(name);
+    while (length && name[length - 1] == ' ') length--;
+    snprintf(machine->name, sizeof machine->name, "%.*s", length, name);
+}
+
+#elif defined(__aarch64__)
+
+static unsigned cpuinfo_number(const struct machine *machine, const char *key) {
+    char text[32];
+    read_cpuinfo(machine->core, key, text, sizeof text);
+    return (unsigned)strtoul(text, NULL, 0);
+}
+
+// From the kernel's text, since reading the ID registers traps.
+static void identify(struct machine *machine) {
+    static const struct {
+        unsigned implementer, part;
+        const char *name;
+    } cores[] = {{0x41, 0xd03, "Cortex-A53"},  {0x41, 0xd05, "Cortex-A55"},  {0x41, 0xd08, "Cortex-A72"},
+                 {0x41, 0xd0b, "Cortex-A76"},  {0x41, 0xd0c, "Neoverse N1"}, {0x41, 0xd40, "Neoverse V1"},
+                 {0x41, 0xd49, "Neoverse N2"}, {0x41, 0xd4f, "Neoverse V2"}, {0xc0, 0xac3, "AmpereOne"}};
+    machine->architecture = "aarch64";
+    machine->family = cpuinfo_number(machine, "CPU implementer");
+    machine->model = cpuinfo_number(machine, "CPU part");
+    machine->stepping = cpuinfo_number(machine, "CPU revision");
+    const unsigned maker = machine->family;
+    snprintf(machine->vendor, sizeof machine->vendor, "%s",
+             maker == 0x41 ? "Arm" : maker == 0x61 ? "Apple" : maker == 0xc0 ? "Ampere" : "");
+    for (size_t i = 0; i < LENGTH_OF(cores); i++)
+        if (cores[i].implementer == maker && cores[i].part == machine->model)
+            snprintf(machine->name, sizeof machine->name, "%s", cores[i].name);
+}
+
+#else
+
+static void identify(struct machine *machine) {
+    static struct utsname system;
+    machine->architecture = uname(&system) == 0 ? system.machine : "unknown";
+}
+
+#endif
+
+static int first_character_of(const char *path) {
+    FILE *file = fopen(path, "r");
+    const int c = file ? getc(file) : EOF;
+    if (file) fclose(file);
+    return c;
+}
+
+static const char *boost_state(void) {
+    const int boost = first_character_of("/sys/devices/system/cpu/cpufreq/boost");
+    const int no_turbo = first_character_of("/sys/devices/system/cpu/intel_pstate/no_turbo");
+    return boost == '1' || no_turbo == '0' ? "on" : boost == '0' || no_turbo == '1' ? "off" : "unknown";
+}
+
+// QEMU's user mode and Valgrind pretend that the process is the program, but forget to for the thread.
+static bool is_translated(void) {
+#if defined(__APPLE__)
+    int translated = 0;
+    size_t size = sizeof translated;
+    return sysctlbyname("sysctl.proc_translated", &translated, &size, NULL, 0) == 0 && translated;
+#else
+    char process[PATH_MAX] = {0}, thread[PATH_MAX] = {0};
+    return readlink("/proc/self/exe", process, sizeof process - 1) > 0 &&
+           readlink("/proc/thread-self/exe", thread, sizeof thread - 1) > 0 && strcmp(process, thread) != 0;
+#endif
+}
+
+static int pin_to_this_core(void) {
+#if defined(__linux__)
+    const int core = sched_getcpu();
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    if (core >= 0) CPU_SET((size_t)core, &only);
+    if (core >= 0 && sched_setaffinity(0, sizeof only, &only) == 0) return core;
+#endif
+    return -1;
+}
+
+const struct machine *inspect_machine(bool pin) {
+    static struct machine machine;
+    machine = (struct machine){.core = pin ? pin_to_this_core() : -1, .boost = boost_state()};
+    identify(&machine);
+#if defined(__APPLE__)
+    sysctlbyname("machdep.cpu.brand_string", machine.name, &(size_t){sizeof machine.name - 1}, NULL, 0);
+#endif
+    if (!machine.name[0]) snprintf(machine.name, sizeof machine.name, "%.60s CPU", machine.architecture);
+    read_cpuinfo(machine.core, "microcode", machine.microcode, sizeof machine.microcode);
+    machine.is_emulated |= is_translated();
+    struct utsname system;
+    if (uname(&system) == 0)
+        snprintf(machine.system, sizeof machine.system, "%.64s %.64s", system.sysname, system.release);
+    return &machine;
+}
+
+const char *machine_title(const struct machine *machine) {
+    static char title[200];
+    if (!machine->family) return machine->name;
+    snprintf(title, sizeof title, "%s (family %u, model %u)", machine->name, machine->family, machine->model);
+    return title;
+}
+
+unsigned known_width(const struct machine *machine) {
+    if (strcmp(machine->vendor, "AuthenticAMD") == 0) return machine->family >= 25 ? 6 : machine->family >= 23 ? 4 : 0;
+#if defined(__x86_64__)
+    // Every Intel core with AVX2 is at least this wide.
+    if (strcmp(machine->vendor, "GenuineIntel") == 0 && __builtin_cpu_supports("avx2")) return 4;
+#endif
+    return 0;
+}

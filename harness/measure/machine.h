@@ -1,0 +1,27 @@
+// The machine that a measurement is made on.
+#ifndef LAB_MACHINE_H
+#define LAB_MACHINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// Text that could not be found is empty.
+struct machine {
+    const char *architecture;
+    char name[96], vendor[32], microcode[32], system[200];
+    unsigned family, model, stepping; // on Arm: the implementer, the part and the revision
+    const char *boost;                // "on", "off" or "unknown"
+    bool is_virtual, is_emulated;
+    int core; // the one that the process is pinned to, or -1
+};
+
+// Describes the core in hand; `pin` keeps the process there.
+const struct machine *inspect_machine(bool pin);
+
+// The name with its numbers, since two generations may share a name.
+const char *machine_title(const struct machine *machine);
+
+// The fewest instructions a cycle that the core starts when it has no busy sibling, or 0 if that is not known.
+unsigned known_width(const struct machine *machine);
+
+#endif

@@ -1,0 +1,145 @@
+// The method: short samples of every cell in shuffled rounds, each between two probes of the core's state.
+#include "measure.h"
+
+#include "hasher/support.h"
+#include "probes.h"
+#include "timer.h"
+
+#include <math.h>
+
+static const double MAX_DRIFT = 0.005;    // between the calibrations before and after a sample
+static const double QUIET_MARGIN = 1.08;  // over the least crowding seen
+static const double BEST_SHARE = 0.005;   // of all probes, which stands for that least
+static const double WIDTH_MARGIN = 1.12;  // over the crowding that the core's width explains
+static const double SAMPLE_CYCLES = 40000;
+enum { WANTED_SAMPLES = 2 * ENOUGH_SAMPLES, MAX_SAMPLES = 4096, MAX_PERIOD = 8, PAGE = 4096 };
+
+struct sampler {
+    struct workload work, shorter; // the second is for a slope only
+    size_t repeats;
+    size_t period; // a costly cell sits out some rounds
+    struct sample *samples;
+    size_t count;
+};
+
+static struct sampler sampler_of(const struct clock *clock, const struct cell *cell, const uint8_t *data) {
+    const bool is_slope = cell->length == LENGTH_LONG;
+    struct sampler sampler = {
+        .work = workload_of(cell->hasher, cell->bits, is_slope ? SLOPE_TO : cell->length, cell->messages, data)};
+    if (is_slope) sampler.shorter = workload_of(cell->hasher, cell->bits, SLOPE_FROM, cell->messages, data);
+
+    const double target = fmax(clock->shortest, SAMPLE_CYCLES / clock_probe(clock).cycles_per_unit);
+    double once = INFINITY;
+    for (int i = 0; i < 3 && (i == 0 || once < 1000 * target); i++)
+        once = fmin(once, fmax(workload_time(&sampler.work, 1, clock), 1));
+    sampler.repeats = (size_t)ceil(target / once);
+    sampler.period = (size_t)fmin(1 + once / (8 * target), MAX_PERIOD);
+    return sampler;
+}
+
+__attribute__((noinline)) static struct sample take_sample(const struct clock *clock, const struct sampler *sampler) {
+    // The warm-up fills the caches and predictors, and lets the clock rate settle for wide vectors.
+    workload_run(&sampler->work, sampler->repeats);
+    const struct conditions before = clock_probe(clock);
+    // The probe has let the vector units fall asleep.
+    if (sampler->period == 1) workload_run(&sampler->work, 1);
+    double units = workload_time(&sampler->work, sampler->repeats, clock);
+    if (sampler->shorter.hasher) units -= workload_time(&sampler->shorter, sampler->repeats, clock);
+    const struct conditions after = clock_probe(clock);
+
+    const size_t bytes = (sampler->work.length - sampler->shorter.length) * sampler->work.messages * sampler->repeats;
+    const double scale = (clock_scale(clock, before) + clock_scale(clock, after)) / 2;
+    // A disturbed calibration would make the sample look both quiet and fast.
+    const bool steady = fabs(after.cycles_per_unit / before.cycles_per_unit - 1) <= MAX_DRIFT;
+    return (struct sample){units * scale / (double)bytes, steady ? fmax(before.crowding, after.crowding) : INFINITY};
+}
+
+// Where the stack lies in its page changes from run to run, and can change a kernel's speed. So it varies here.
+static void add_sample(const struct clock *clock, struct sampler *sampler, uint64_t *random) {
+    uint8_t gap[1 + random_below(random, PAGE)];
+    __asm__ volatile("" : : "r"(gap) : "memory");
+    const struct sample sample = take_sample(clock, sampler);
+    if (sampler->count < MAX_SAMPLES) {
+        sampler->samples = grow(sampler->samples, sampler->count, sizeof sample);
+        sampler->samples[sampler->count++] = sample;
+    } else {
+        struct sample *old = &sampler->samples[random_below(random, MAX_SAMPLES)];
+        if (sample.crowding < old->crowding) *old = sample;
+    }
+}
+
+static double least_crowding(const struct sampler *samplers, size_t count) {
+    double *values = NULL;
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < samplers[i].count; k++) {
+            values = grow(values, used, sizeof *values);
+            values[used++] = fmin(samplers[i].samples[k].crowding, 1e9);
+        }
+    const double least = values ? quantile(values, used, BEST_SHARE) : 0;
+    free(values);
+    return least;
+}
+
+// Returns whether more samples would add nothing.
+static bool summarise_all(struct session *session, const struct sampler *samplers, struct cell *cells, size_t count) {
+    double least = least_crowding(samplers, count);
+    // A limit that is relative to the run cannot see that all of the run was busy. The core's width can.
+    const double most = session->width ? WIDTH_MARGIN * PROBE_WIDTH / session->width : INFINITY;
+    session->always_busy = least > most;
+    least = fmin(least, most / QUIET_MARGIN);
+    const bool uncalibrated = session->clock->kind == CYCLES_CALIBRATED && !session->clock->chains_agree;
+    bool settled = true;
+    for (size_t i = 0; i < count; i++) {
+        cells[i].figure = summarise(samplers[i].samples, samplers[i].count, QUIET_MARGIN * least);
+        settled = settled && cells[i].figure.quiet >= WANTED_SAMPLES;
+        cells[i].figure.noisy |= uncalibrated;
+    }
+    return settled || session->clock->kind == CYCLES_EMULATED;
+}
+
+static void shuffle(size_t *order, size_t count, uint64_t *random) {
+    for (size_t i = 0; i < count; i++) {
+        const size_t other = random_below(random, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
+void measure(struct session *session, struct cell *cells, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        if (size < workload_size(cells[i].length, cells[i].messages))
+            size = workload_size(cells[i].length, cells[i].messages);
+    uint8_t *data = random_data(size);
+    struct sampler *samplers = allocate(count, sizeof *samplers);
+    size_t *order = allocate(count, sizeof *order);
+    for (size_t i = 0; i < count; i++) samplers[i] = sampler_of(session->clock, &cells[i], data);
+
+    uint64_t random = 1;
+    const double start = wall_seconds();
+    double goal = session->seconds;
+    for (size_t round = 0;; round++) {
+        shuffle(order, count, &random);
+        for (size_t i = 0; i < count; i++) {
+            // After the planned time, only the cells that lack quiet samples go on, and at full rate.
+            const bool is_due = goal == session->seconds ? round % samplers[order[i]].period == 0
+                                                         : cells[order[i]].figure.quiet < WANTED_SAMPLES;
+            if (is_due) add_sample(session->clock, &samplers[order[i]], &random);
+        }
+        const double elapsed = wall_seconds() - start;
+        session->progress(fmin(elapsed / goal, 1));
+        if (elapsed < goal) continue;
+        if (summarise_all(session, samplers, cells, count) || elapsed >= PATIENCE * session->seconds) break;
+        goal = elapsed + session->seconds / 4;
+    }
+
+    for (size_t i = 0; i < count; i++) {
+        workload_free(&samplers[i].work);
+        workload_free(&samplers[i].shorter);
+        free(samplers[i].samples);
+    }
+    free(order);
+    free(samplers);
+    free(data);
+}

@@ -1,0 +1,49 @@
+// Times hashers against each other.
+#ifndef LAB_MEASURE_H
+#define LAB_MEASURE_H
+
+#include "clock.h"
+#include "hasher/hasher.h"
+#include "statistics.h"
+
+// The length `long` is the slope between two long messages, so it leaves out the fixed cost.
+enum { LENGTH_LONG = 0, SLOPE_FROM = 4096, SLOPE_TO = 16384 };
+
+// Hashing `messages` messages of `length` bytes. Their buffers are set up once, apart from the timing.
+struct workload {
+    const struct hasher *hasher;
+    unsigned bits;
+    size_t length, messages;
+    const void **pointers;
+    size_t *lengths;
+    uint8_t *digests;
+};
+
+// `data` holds workload_size bytes, and starts at a 64-byte boundary.
+size_t workload_size(size_t length, size_t messages);
+uint8_t *random_data(size_t size);
+struct workload workload_of(const struct hasher *hasher, unsigned bits, size_t length, size_t messages,
+                            const uint8_t *data);
+void workload_run(const struct workload *workload, size_t times);
+double workload_time(const struct workload *workload, size_t times, const struct clock *clock); // in its units
+void workload_free(struct workload *workload);
+
+struct cell {
+    const struct hasher *hasher;
+    unsigned bits;
+    size_t length, messages;
+    struct figure figure;
+};
+
+struct session {
+    const struct clock *clock;
+    unsigned width; // see known_width
+    double seconds; // at least this long, and up to PATIENCE times as long while the machine is busy
+    void (*progress)(double share);
+    bool always_busy; // result: not even the best samples had the core to themselves
+};
+enum { PATIENCE = 6 };
+
+void measure(struct session *session, struct cell *cells, size_t count);
+
+#endif

@@ -1,0 +1,31 @@
+// From samples to a figure.
+#ifndef LAB_STATISTICS_H
+#define LAB_STATISTICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct sample {
+    double cycles_per_byte;
+    double crowding; // the worse of the probes around it; infinite if the calibrations around it disagree
+};
+
+enum { KEPT_SAMPLES = 48, ENOUGH_SAMPLES = 12 };
+
+struct figure {
+    double cycles_per_byte; // the median of the quiet samples
+    double spread;          // their interquartile range, as a share of the median
+    bool noisy;
+    size_t taken, quiet, kept;
+    double samples[KEPT_SAMPLES]; // quiet ones, evenly spaced in time
+};
+
+// Sorts the values, of which there is at least one.
+double quantile(double *values, size_t count, double share);
+
+// A sample is quiet if its crowding is at most `limit`. With too few of those, all count and the figure is noisy.
+struct figure summarise(const struct sample *samples, size_t count, double limit);
+
+bool are_tied(const struct figure *a, const struct figure *b);
+
+#endif

@@ -1,0 +1,71 @@
+#include "timer.h"
+
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+static uint64_t nanoseconds(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+double wall_seconds(void) { return 1e-9 * (double)nanoseconds(); }
+
+#if defined(__x86_64__) || defined(__i386__)
+
+const char TIMER_NAME[] = "time-stamp counter";
+
+uint64_t timer_read(void) {
+    uint32_t low = 0, high = 0;
+    __asm__ volatile("lfence\nrdtsc\nlfence" : "=a"(low), "=d"(high) : : "memory");
+    return (uint64_t)high << 32 | low;
+}
+
+#elif defined(__aarch64__)
+
+const char TIMER_NAME[] = "virtual timer";
+
+uint64_t timer_read(void) { // unlike the cycle counter, this register is open to programs on every system
+    uint64_t ticks = 0;
+    __asm__ volatile("isb\nmrs %0, cntvct_el0\nisb" : "=r"(ticks) : : "memory");
+    return ticks;
+}
+
+#else
+
+const char TIMER_NAME[] = "monotonic clock";
+
+uint64_t timer_read(void) { return nanoseconds(); }
+
+#endif
+
+#if defined(__linux__)
+
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+
+int counter_open(void) {
+    struct perf_event_attr event = {.size = sizeof event,
+                                    .type = PERF_TYPE_HARDWARE,
+                                    .config = PERF_COUNT_HW_CPU_CYCLES,
+                                    .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+#else
+
+int counter_open(void) {
+    errno = ENOSYS;
+    return -1;
+}
+
+#endif
+
+bool counter_read(int counter, struct counter_reading *reading) {
+    return read(counter, reading, sizeof *reading) == (ssize_t)sizeof *reading;
+}
+
+void counter_close(int counter) { close(counter); }
