@@ -22,4 +22,5 @@
 %include "aes.inc"
 %include "round-rows.inc"
 %include "together.inc"
+%include "output-pairs.inc"
 %include "entries.inc"

@@ -126,9 +126,14 @@
     db 8 * ((%1 / 8 + SHIFT(%1 / (8 * BLOCK), %%row)) % COLUMNS) + %%row
 %endmacro
 
+%macro CONSTANT_BYTE 1                  ; by round, then permutation, then column, then row
+    %assign %%round %1 / (2 * BLOCK)
+    db ROUND_CONSTANT(%1 / BLOCK % 2, %%round, %1 % 8, %1 / 8 % COLUMNS) ^ (%%round ? MIXED_OFFSET : 0)
+%endmacro
+
 RODATA
 gathers:         COUNT GATHER_BYTE, 2 * 8 * BLOCK
-round_constants: COLUMN_CONSTANTS MIXED_OFFSET
+round_constants: COUNT CONSTANT_BYTE, (ROUNDS + 1) * 2 * BLOCK
 matrices:        EACH SBOX_MATRIX, 2, 3, 5
 
 %include "entries.inc"

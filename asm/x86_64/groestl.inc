@@ -62,13 +62,3 @@
 
 ; What MixBytes makes of SBOX_OFFSET in every row: its factors add up to 3.
 %assign MIXED_OFFSET SBOX_OFFSET ^ TWICE(SBOX_OFFSET)
-
-; The round constants in the specification's byte order: P's then Q's, for each round and one past the last.
-%macro COLUMN_CONSTANTS 1               ; what to add to all but the first round's
-    %assign %%at 0
-    %rep (ROUNDS + 1) * 2 * BLOCK
-        %assign %%round %%at / (2 * BLOCK)
-        db ROUND_CONSTANT(%%at / BLOCK % 2, %%round, %%at % 8, %%at / 8 % COLUMNS) ^ (%%round ? %1 : 0)
-        %assign %%at %%at + 1
-    %endrep
-%endmacro

@@ -12,15 +12,17 @@
 %define x(i) spare((i) - 3)
 %define z(i) row((i) + 6)
 
-%assign UNROLL      2                  ; the banks are back in their places after two rounds
 %assign ROUND_FRAME 4 * VECTOR
 %define parked(n)   [rsp + VECTOR * (n)]
-%define scratch0    z(3)
-%define scratch1    z(6)
-%define scratch2    z(1)
+%define temp        z(3)
+%define k(i)        z((i) % 2 ? 1 : 6) ; two are in use at a time
 
-%macro SUB_SHIFT_ROW 1
-    SUB_SHIFT %1, row(%1), row(%1), spare(%1)
+%macro SUB_ROW 1
+    SUB_BYTES row(%1), %1, spare(%1)
+%endmacro
+
+%macro SHIFT_ROW 1
+    SHIFT_BYTES row(%1), row(%1), %1
 %endmacro
 
 %macro MAKE_X 1
@@ -34,11 +36,19 @@
 
 %macro MAKE_B 4                         ; row i, x[i+6], z[i+7], z[i+4]
     VXOR    x(%1 + 3), x(%1 + 3), %2
-    COMBINE x(%1 + 3), %3, %4
+    PREPARE k(%1 + 7), %3
+    FIRST_STEP  x(%1 + 3), %3, k(%1 + 7), temp
+    SECOND_STEP x(%1 + 3), %4, k(%1 + 4), temp
+    %if another_round
+        SUB_BYTES x(%1 + 3), %1, temp
+    %endif
 %endmacro
 
-%macro ROUND 0
-    EACH SUB_SHIFT_ROW, 0, 3, 6, 1, 4, 7, 2, 5
+; Each row goes into the next round's S-box as soon as it is mixed, so a round starts after its own S-box.
+%macro ROWS_ROUND 1                     ; whether another follows
+    %assign another_round %1
+    add     keys, STATE
+    EACH SHIFT_ROW, 0, 3, 6, 1, 4, 7, 2, 5
     EACH MAKE_X, 0, 3, 6, 7, 1, 2, 4, 5
     VMOVE   parked(3), x(3)
     EACH MAKE_Z, 1, 6, 7, 4, 3
@@ -47,7 +57,7 @@
     VMOVE   parked(2), z(1)
     EACH MAKE_Z, 2, 5, 0
 
-    START_COMBINING z(4)
+    PREPARE_FOR_SECOND_STEP k(4), z(4)
     MAKE_B 0, x(6), z(7), z(4)
     MAKE_B 3, x(1), z(2), z(7)
     MAKE_B 6, x(4), z(5), z(2)
@@ -60,4 +70,20 @@
     MAKE_B 2, x(0), z(5), z(2)
     MAKE_B 5, parked(3), z(4), z(5)
     SWAP_BANKS
+%endmacro
+
+%macro ALL_ROUNDS 1                     ; the table
+    START_ROUNDS %1
+    sub     keys_end, STATE
+    EACH SUB_ROW, 0, 3, 6, 1, 4, 7, 2, 5
+    ROUND_LOOP 2 * VECTOR
+%%rounds:                               ; the banks are back in their places after two
+    ROWS_ROUND 1
+    cmp     keys, keys_end
+    je      %%last
+    ROWS_ROUND 1
+    jmp     %%rounds
+%%last:
+    SWAP_BANKS
+    ROWS_ROUND 0
 %endmacro

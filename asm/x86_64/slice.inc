@@ -98,11 +98,11 @@ COUNT NAME_LOW_LANE, 16
     COUNT SHUFFLE_ROW, REGISTERS, spare(0)
 %endmacro
 
-; The row in byte `at` of a register. With four registers, the second half of a lane is four rows on.
-; The order suits round-pairs.inc, and so does TURN: 8 where ShiftBytes also swaps the halves.
+; What byte `at` of a register holds. With four registers, the second half of a lane is four rows on, and
+; the first halves are the rows 0, 1, 6 and 3 that round-pairs.inc computes.
 %define FIRST_ROW(register)  (REGISTERS == 4 && (register) == 2 ? 6 : (register))
-%define TURN(register)       (REGISTERS == 4 && (register) != 3 ? 8 : 0)
-%define ROW_AT(register, at) (FIRST_ROW(register) ^ (REGISTERS == 4 && (at) & 8 ? 4 : 0))
+%define ROW_FROM(first, at)  ((first) ^ (REGISTERS == 4 && (at) & 8 ? 4 : 0))
+%define ROW_AT(register, at) ROW_FROM(FIRST_ROW(register), at)
 %define PAIRED(i)            ((i) % 2 * 8 + (REGISTERS == 8 ? (i) / 2 : ROW_AT((i) / 4, (i) * 4)))
 
 %macro PAIR_BYTE 1
@@ -121,58 +121,4 @@ RODATA
 pair_columns:   COUNT PAIR_BYTE, VECTOR
 unpair_columns: COUNT UNPAIR_BYTE, VECTOR
 
-; A kernel's schedule for one state, at the label that the macro follows:
-;   SHIFTS   a shuffle for each register: ShiftBytes, and whatever else the S-box needs
-;   FIRST    the first round's constant
-;   KEYS     for each round, the next round's constant, in the form that the S-box adds it
-; The layout defines PERM_AT(at), the permutation that a byte of a register belongs to. The S-box defines
-; LANDING(at), where it moves a byte to, and the macros CONSTANT_QWORD and KEY_QWORD.
-%assign STATE    REGISTERS * VECTOR
-%assign SHIFTS   0
-%assign FIRST    STATE
-%assign KEYS     2 * STATE
-%assign SCHEDULE KEYS + ROUNDS * STATE
-
-%macro SHIFT_BYTE 1
-    %assign %%register %1 / VECTOR
-    %assign %%at       LANDING(%1 % 16) ^ TURN(%%register)
-    %assign %%shift    SHIFT(PERM_AT(%1 % VECTOR / 16 * 16 + %%at), ROW_AT(%%register, %%at))
-    db %%at - %%at % COLUMNS + (%%at + %%shift) % COLUMNS
-%endmacro
-
-; Sets `constant` to eight columns of a round constant.
-%macro ROW_CONSTANT 4                   ; permutation, round, row, first column
-    %assign constant ROUND_CONSTANT(%1, %2, %3, %4) * EACH_BYTE
-    %if %2 < ROUNDS && %3 == COUNTER_ROW(%1)
-        %assign constant constant ^ 0x7060504030201000
-    %endif
-%endmacro
-
-%macro SCHEDULE_QWORD 1
-    %assign %%round    %1 * 8 / STATE
-    %assign %%register %1 * 8 % STATE / VECTOR
-    %assign %%at       %1 * 8 % VECTOR ^ (%%round ? TURN(%%register) : 0)
-    %assign %%perm     PERM_AT(%%at)
-    %assign %%row      ROW_AT(%%register, %%at)
-    %assign %%column   %%at % COLUMNS
-    %if %%round
-        KEY_QWORD %%perm, %%round, %%row, %%column
-    %else
-        CONSTANT_QWORD %%perm, 0, %%row, %%column
-    %endif
-%endmacro
-
-%macro SCHEDULE_TABLE 0
-    COUNT SHIFT_BYTE, STATE
-    COUNT SCHEDULE_QWORD, (ROUNDS + 1) * STATE / 8
-%endmacro
-
-%define schedule r9                     ; the table of the state in hand
-%define keys     rax                    ; walks its keys
-%define keys_end r10
-
-%macro START_ROUNDS 1                   ; the table
-    lea     schedule, [%1]
-    lea     keys, [schedule + KEYS]
-    lea     keys_end, [schedule + SCHEDULE]
-%endmacro
+%define STATE (REGISTERS * VECTOR)

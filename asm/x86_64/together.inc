@@ -1,5 +1,7 @@
 ; P and Q of one message side by side: every register holds rows of P in its low half and the same rows
-; of Q in its high half. The kernel has defined ROUND.
+; of Q in its high half. The round defines ALL_ROUNDS and ROUND_FRAME.
+
+%include "schedule.inc"
 
 %define PERM_AT(at) (2 * (at) / VECTOR)
 
@@ -84,18 +86,6 @@ rounds_table: SCHEDULE_TABLE
     %endif
 %endmacro
 
-%macro ALL_ROUNDS 0
-    START_ROUNDS rounds_table
-    ROUND_LOOP UNROLL * 2 * COLUMNS
-%%rounds:
-    %rep UNROLL
-        ROUND
-        add     keys, STATE
-    %endrep
-    cmp     keys, keys_end
-    jne     %%rounds
-%endmacro
-
 %macro LOAD_CHAIN 0
     COUNT LOAD_COLUMNS, REGISTERS, chain, chain
     TO_ROWS
@@ -108,7 +98,7 @@ rounds_table: SCHEDULE_TABLE
     COUNT LOAD_COLUMNS, REGISTERS, blocks + offset, blocks + offset
     TO_ROWS
     COUNT ADD_CHAIN_ROW, REGISTERS
-    ALL_ROUNDS
+    ALL_ROUNDS rounds_table
     COUNT ADD_Q_TO_P, REGISTERS
     COUNT ADD_ROW, REGISTERS, saved_chain
     COUNT SAVE_CHAIN_ROW, REGISTERS
@@ -122,8 +112,12 @@ rounds_table: SCHEDULE_TABLE
 %endmacro
 
 %macro OUTPUT 0
-    COUNT LOAD_CHAIN_ROW, REGISTERS
-    ALL_ROUNDS
+    %ifmacro PERMUTE_CHAIN
+        PERMUTE_CHAIN
+    %else
+        COUNT LOAD_CHAIN_ROW, REGISTERS
+        ALL_ROUNDS rounds_table
+    %endif
     COUNT ADD_ROW, REGISTERS, saved_chain
     COUNT ADD_ROW, REGISTERS, rounds_table + FIRST
     TO_COLUMNS
@@ -134,7 +128,7 @@ rounds_table: SCHEDULE_TABLE
     COUNT LOAD_COLUMNS, REGISTERS, p_state, q_state
     TO_ROWS
     COUNT ADD_ROW, REGISTERS, rounds_table + FIRST
-    ALL_ROUNDS
+    ALL_ROUNDS rounds_table
     TO_COLUMNS
     COUNT STORE_P_COLUMNS, BLOCK / 16, p_state
     COUNT STORE_Q_COLUMNS, BLOCK / 16, q_state

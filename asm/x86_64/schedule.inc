@@ -1,0 +1,59 @@
+; The table that drives the rounds of one state, and the registers that walk it:
+;   SHIFTS   for each of the eight rows, a shuffle: ShiftBytes, and whatever else the S-box needs
+;   FIRST    the first round's constant
+;   KEYS     for each round, the next round's constant, in the form that the S-box adds it
+;
+; The layout defines PERM_AT(at), the permutation that a byte of a register belongs to. The S-box defines
+;   LANDING(at)                       where in its lane it moves a byte
+;   ENCODED(x)                        how the state stores a byte
+;   KEY(perm, round, row, column)     the key for a byte of the state
+;   KEY_SOURCE(at)                    which byte of the state that is, for byte `at` of a key's lane
+
+%define SHIFTS   0
+%define FIRST    (8 * VECTOR)
+%define KEYS     (FIRST + STATE)
+%define SCHEDULE (KEYS + ROUNDS * STATE)
+
+%define schedule r9
+%define keys     rax
+%define keys_end r10
+
+%macro START_ROUNDS 1                   ; the table
+    lea     schedule, [%1]
+    lea     keys, [schedule + KEYS]
+    lea     keys_end, [schedule + SCHEDULE]
+%endmacro
+
+; A row's bytes in a lane are consecutive columns. Only 16 columns in four registers do not fit that way:
+; they have the even columns in the low lane and the odd ones in the high.
+%define WIDTH         (REGISTERS == 4 ? 8 : COLUMNS)
+%define STRIDE        (COLUMNS / WIDTH)
+%define COLUMN_AT(at) ((at) % WIDTH * STRIDE + (at) / 16 % STRIDE)
+
+%macro SHIFT_BYTE 1
+    %assign %%first %1 / VECTOR
+    %assign %%at    %1 % VECTOR
+    %assign %%shift SHIFT(PERM_AT(%%at), ROW_FROM(%%first, %%at))
+    %assign %%start %%at % 16 - %%at % WIDTH ^ (%%first == FIRST_ROW(%%first % REGISTERS) ? 0 : 8)
+    db LANDING(%%start + (COLUMN_AT(%%at) + %%shift) % COLUMNS / STRIDE)
+%endmacro
+
+%macro FIRST_BYTE 1
+    %assign %%at %1 % VECTOR
+    db ENCODED(ROUND_CONSTANT(PERM_AT(%%at), 0, ROW_AT(%1 / VECTOR, %%at), COLUMN_AT(%%at)))
+%endmacro
+
+%macro KEY_BYTE 1
+    %assign %%at     %1 % VECTOR - %1 % 16 + KEY_SOURCE(%1 % 16)
+    %assign %%perm   PERM_AT(%%at)
+    %assign %%round  %1 / STATE + 1
+    %assign %%row    ROW_AT(%1 % STATE / VECTOR, %%at)
+    %assign %%column COLUMN_AT(%%at)
+    db KEY(%%perm, %%round, %%row, %%column)
+%endmacro
+
+%macro SCHEDULE_TABLE 0
+    COUNT SHIFT_BYTE, FIRST
+    COUNT FIRST_BYTE, STATE
+    COUNT KEY_BYTE, ROUNDS * STATE
+%endmacro
