@@ -8,6 +8,7 @@
 
 %ifidn __?OUTPUT_FORMAT?__, elf64
     %define ELF
+    %pragma elf lprefix .L              ; marks our labels as ones that tools may discard
     %define RODATA section .rodata align=64
 %elifidn __?OUTPUT_FORMAT?__, macho64
     %define MACHO

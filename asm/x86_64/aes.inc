@@ -109,7 +109,7 @@ polynomial: times VECTOR db POLYNOMIAL
 ; A round constant is a part that all rows have, which unmixing divides by 3, and a rest in one row.
 %define COMMON(perm, round)       ROUND_CONSTANT(perm, round, 1, 0)
 %define REST(perm, round, column) (ROUND_CONSTANT(perm, round, COUNTER_ROW(perm), column) ^ COMMON(perm, round))
-%define KEY(perm, round, row, column) \
+%define KEY(=perm, =round, =row, =column) \
     (OVER(COMMON(perm, round) ^ DOUBLING_ERROR, 3) ^ \
      TIMES(REST(perm, round, (column - SHIFT(perm, row)) & COLUMNS - 1), UNMIX(COUNTER_ROW(perm) - row)))
 

@@ -8,8 +8,8 @@
 %assign Q       1
 
 ; ShiftBytes. Q takes P's odd shifts, then its even ones.
-%define P_SHIFT(row)     ((row) < 7 ? (row) : BITS == 256 ? 7 : 11)
-%define SHIFT(perm, row) P_SHIFT((perm) == P ? (row) : (row) < 4 ? 2 * (row) + 1 : 2 * (row) - 8)
+%define P_SHIFT(=row)      (row < 7 ? row : BITS == 256 ? 7 : 11)
+%define SHIFT(=perm, =row) P_SHIFT(perm == P ? row : row < 4 ? 2 * row + 1 : 2 * row - 8)
 
 ; MixBytes: new row i is the sum of MIX(k) times row i + k.
 %define MIX(k) (0x75354322 >> 4 * ((k) & 7) & 15)

@@ -43,17 +43,33 @@
     db ENCODED(ROUND_CONSTANT(PERM_AT(%%at), 0, ROW_AT(%1 / VECTOR, %%at), COLUMN_AT(%%at)))
 %endmacro
 
-%macro KEY_BYTE 1
+; A key is a part that depends on the column plus one that depends on the round. Working those out
+; separately makes the kernels assemble several times faster.
+%macro NOTE_COLUMN_PART 1
     %assign %%at     %1 % VECTOR - %1 % 16 + KEY_SOURCE(%1 % 16)
     %assign %%perm   PERM_AT(%%at)
-    %assign %%round  %1 / STATE + 1
-    %assign %%row    ROW_AT(%1 % STATE / VECTOR, %%at)
+    %assign %%row    ROW_AT(%1 / VECTOR, %%at)
     %assign %%column COLUMN_AT(%%at)
-    db KEY(%%perm, %%round, %%row, %%column)
+    %assign column_part_%1 KEY(%%perm, 1, %%row, %%column) ^ KEY(%%perm, 1, %%row, 0)
+    %assign row_of_%1      8 * %%perm + %%row
+%endmacro
+
+%macro NOTE_ROUND_PART 2                ; 8 * permutation + row, round
+    %assign round_part_%1 KEY(%1 / 8, %2, %1 % 8, 0)
+%endmacro
+
+%macro KEY_BYTE 2                       ; byte, and whether the round has a constant
+    db round_part_%[row_of_%1] ^ column_part_%1 * %2
 %endmacro
 
 %macro SCHEDULE_TABLE 0
     COUNT SHIFT_BYTE, FIRST
     COUNT FIRST_BYTE, STATE
-    COUNT KEY_BYTE, ROUNDS * STATE
+    COUNT NOTE_COLUMN_PART, STATE
+    %assign %%round 1
+    %rep ROUNDS
+        COUNT NOTE_ROUND_PART, 16, %%round
+        COUNT KEY_BYTE, STATE, (%%round < ROUNDS)
+        %assign %%round %%round + 1
+    %endrep
 %endmacro

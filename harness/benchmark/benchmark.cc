@@ -57,7 +57,8 @@ void run(benchmark::State &state, const hasher *subject, size_t length, size_t m
         total += scale * workload_time(&work, slice, &cycles);
     }
     const auto calls = static_cast<double>(state.iterations()) * static_cast<double>(messages);
-    state.counters["cycles_per_byte"] = total / (calls * static_cast<double>(is_slope ? SLOPE_TO - SLOPE_FROM : length));
+    state.counters["cycles_per_byte"] =
+        total / (calls * static_cast<double>(is_slope ? SLOPE_TO - SLOPE_FROM : length));
     state.SetBytesProcessed(static_cast<int64_t>(calls * static_cast<double>(work.length)));
     workload_free(&work);
     workload_free(&shorter);

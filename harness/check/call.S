@@ -75,6 +75,11 @@ SYMBOL(checked_call):
     ldmxcsr 4(%rsp)
     testl   $~0x3f, %ecx                // the exception flags may change
     fault_unless z
+    fnstenv -32(%rsp)
+    fldenv  -32(%rsp)
+    emms
+    cmpw    $0xffff, -24(%rsp)          // every tag says empty
+    fault_unless e
     popq    %rdx
     testl   %edx, %edx
     jz      2f

@@ -11,7 +11,7 @@ uint32_t checked_call(void (*function)(void), const uintptr_t arguments[4], uint
 #define HAVE_CHECKED_CALL
 #define CALL_FAULTS                                                                                                    \
     "rbx", "rbp", "r12", "r13", "r14", "r15", "rsp", "the caller's stack", "the direction flag", "MXCSR",              \
-        "the upper halves of the vector registers (vzeroupper is missing)"
+        "the x87 registers (emms is missing)", "the upper halves of the vector registers (vzeroupper is missing)"
 #elif defined(__aarch64__)
 #define HAVE_CHECKED_CALL
 #define CALL_FAULTS                                                                                                    \

@@ -12,9 +12,9 @@ const char *const CHECK_NAMES[] = {"registers", "permutations", "answers", "spli
                                    "guards",    "stray-bits",   "counter", "batches"};
 
 static void run_checks(const struct hasher *hasher, const struct plan *plan, struct verdict *verdict) {
-    static bool (*const checks[CHECK_COUNT])(struct trial *) = {
-        check_registers, check_permutations, check_answers, check_splits, check_alignment,
-        check_guards,    check_stray_bits,   check_counter, check_batches};
+    static bool (*const checks[CHECK_COUNT])(struct trial *) = {check_registers,  check_permutations, check_answers,
+                                                                check_splits,     check_alignment,    check_guards,
+                                                                check_stray_bits, check_counter,      check_batches};
     struct trial trial = {.hasher = hasher, .plan = plan, .verdict = verdict, .random = plan->seed};
     bool passed = true;
     for (enum check check = 0; passed && check < CHECK_COUNT; check++) {

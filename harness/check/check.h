@@ -33,9 +33,9 @@ struct verdict {
     bool passed;
     enum check check; // the one in hand, and so the one that failed
     size_t cases[CHECK_COUNT];
-    size_t skipped;      // vectors that were left out
-    size_t file;         // the vector file in hand
-    char subject[512];   // the case in hand
+    size_t skipped;    // vectors that were left out
+    size_t file;       // the vector file in hand
+    char subject[512]; // the case in hand
     char cause[256];
     size_t state_size; // if not 0, these differ
     uint8_t expected[GROESTL_MAX_BLOCK], actual[GROESTL_MAX_BLOCK];

@@ -29,10 +29,7 @@ static bool invoke(struct trial *trial, enum entry entry, uint8_t *first, const 
                              : entry == PERMUTE ? (void (*)(void))kernel->permute
                                                 : (void (*)(void))kernel->finish;
     const uintptr_t arguments[] = {(uintptr_t)first, (uintptr_t)second, count, (uintptr_t)last};
-    uint32_t found = checked_call(function, arguments, (uint32_t)has_avx);
-#if defined(__aarch64__) && defined(__linux__)
-    if (strcmp(kernel->name, "portable") == 0) found &= ~UINT32_C(1); // Linux's compilers are free to use x18
-#endif
+    const uint32_t found = checked_call(function, arguments, (uint32_t)has_avx);
     for (size_t i = 0; i < LENGTH_OF(faults); i++)
         if (found >> i & 1) return fail(trial, "it changed %s", faults[i]);
 #else

@@ -95,18 +95,11 @@ static bool read_number(struct parser *parser, enum field field, const char *tex
 }
 
 static bool is_hex_of_size(struct parser *parser, enum field field, const char *text, uint64_t size) {
-    const size_t digits = strspn(text, "0123456789abcdefABCDEF");
+    const size_t digits = strspn(text, HEX_DIGITS);
     if (text[digits]) return refuse(parser, "character %zu of %s is not a hex digit", digits + 1, FIELD_NAMES[field]);
     if (digits == 2 * size) return true;
     return refuse(parser, "%s has %zu hex digits, but should have %" PRIu64 "%s", FIELD_NAMES[field], digits, 2 * size,
                   digits < 2 * size && !parser->line_ended ? ": the file is cut off" : "");
-}
-
-static void decode_hex(uint8_t *bytes, const char *text, size_t size) {
-    for (size_t i = 0; i < 2 * size; i++) {
-        const int digit = text[i] <= '9' ? text[i] - '0' : tolower((unsigned char)text[i]) - 'a' + 10;
-        bytes[i / 2] = (uint8_t)(i % 2 ? bytes[i / 2] | digit : digit << 4);
-    }
 }
 
 // Fields

@@ -144,7 +144,8 @@ static bool try_batch(struct trial *trial, size_t count, enum mix mix) {
     uint8_t *digests = place(DIGEST_SLOT, count * bits / 8, AT_END);
     attempt(trial, "%zu messages %s, %u-bit digests", count, mixes[mix], bits);
     trial->hasher->hash_many(trial->hasher, bits, digests, messages, lengths, count);
-    if (!is_untouched_around(DIGEST_SLOT, digests, count * bits / 8)) return fail(trial, "it wrote outside the digests");
+    if (!is_untouched_around(DIGEST_SLOT, digests, count * bits / 8))
+        return fail(trial, "it wrote outside the digests");
     for (size_t i = 0; i < count; i++)
         if (!expect_digest(trial, bits, digests + i * bits / 8, messages[i], 8 * (uint64_t)lengths[i], 0))
             return fail(trial, "the digest of message %zu, of %zu bytes, is wrong", i, lengths[i]);

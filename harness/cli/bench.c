@@ -37,7 +37,8 @@ static enum format format_of_file(const char *path, enum format otherwise) {
 static bool lay_out_cells(struct results *results) {
     const struct selection *selection = &results->selection;
     bool all_passed = true;
-    results->cells = allocate(results->hashers.count * selection->bits.count * results->lengths.count, sizeof(struct cell));
+    results->cells =
+        allocate(results->hashers.count * selection->bits.count * results->lengths.count, sizeof(struct cell));
     for (size_t i = 0; i < results->hashers.count; i++) {
         const struct hasher *hasher = &results->hashers.at[i];
         all_passed &= results->verdicts[i].passed || !hasher_runs(hasher);
@@ -74,7 +75,8 @@ enum status run_bench(int argc, char **argv, const struct hashers *all) {
     selection->bits = read_digest_sizes(bits);
     selection->messages = read_message_count(messages, &results.lengths);
     selection->algorithm = read_choice("algorithm", algorithm, ALGORITHM_NAMES, ALGORITHM_COUNT);
-    const enum clock_kind kind = clock_name ? read_choice("clock", clock_name, CLOCK_NAMES, CYCLES_EMULATED) : CYCLES_BEST;
+    const enum clock_kind kind =
+        clock_name ? read_choice("clock", clock_name, CLOCK_NAMES, CYCLES_EMULATED) : CYCLES_BEST;
     const enum format format = format_name ? read_format(format_name) : FORMAT_TABLE;
     select_hashers(&results.hashers, all, selection);
     if (output) insist_on_writable(output);

@@ -3,25 +3,24 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char HELP[] =
-    "Usage: groestl-lab check [OPTION...] [FILE or FOLDER...]\n\n"
-    "Checks every kernel that runs here: known answers, random input against the reference,\n"
-    "alignment, guard pages and the calling convention. Given NIST vector files (ShortMsgKAT,\n"
-    "LongMsgKAT, MonteCarlo, ExtremelyLongMsgKAT) or folders of them, it runs those instead.\n"
-    "A line of such a file may have up to 1048576 characters.\n\n"
-    "Options:\n"
-    "  --kernel GLOB      Only these kernels; may repeat\n"
-    "  --bits LIST        Only the families of these digest sizes (default 256,512)\n"
-    "  --algorithm NAME   What the files and kernels are: groestl (default) or groestl0\n"
-    "  --slow             Give the 1 GiB vectors to the reference too, which takes minutes\n"
-    "  --quick            Fewer cases, and no Monte Carlo or 1 GiB vectors; for emulators\n"
-    "  --seed N           Seed of the random input (default 1)\n"
-    "  --timeout SECONDS  How long one case may take before it counts as a hang (default 20)\n"
-    "  --format NAME      table (default), markdown, csv or json\n\n"
-    "Examples:\n"
-    "  groestl-lab check\n"
-    "  groestl-lab check --kernel vperm --seed 7\n"
-    "  groestl-lab check --algorithm groestl0 KAT_MCT/\n";
+static const char HELP[] = "Usage: groestl-lab check [OPTION...] [FILE or FOLDER...]\n\n"
+                           "Checks every kernel that runs here: known answers, random input against the reference,\n"
+                           "alignment, guard pages and the calling convention. Given NIST vector files (ShortMsgKAT,\n"
+                           "LongMsgKAT, MonteCarlo, ExtremelyLongMsgKAT) or folders of them, it runs those instead.\n"
+                           "A line of such a file may have up to 1048576 characters.\n\n"
+                           "Options:\n"
+                           "  --kernel GLOB      Only these kernels; may repeat\n"
+                           "  --bits LIST        Only the families of these digest sizes (default 256,512)\n"
+                           "  --algorithm NAME   What the files and kernels are: groestl (default) or groestl0\n"
+                           "  --slow             Give the 1 GiB vectors to the reference too, which takes minutes\n"
+                           "  --quick            Fewer cases, and no Monte Carlo or 1 GiB vectors; for emulators\n"
+                           "  --seed N           Seed of the random input (default 1)\n"
+                           "  --timeout SECONDS  How long one case may take before it counts as a hang (default 20)\n"
+                           "  --format NAME      table (default), markdown, csv or json\n\n"
+                           "Examples:\n"
+                           "  groestl-lab check\n"
+                           "  groestl-lab check --kernel vperm --seed 7\n"
+                           "  groestl-lab check --algorithm groestl0 KAT_MCT/\n";
 
 enum { DEFAULT_SEED = 1, DEFAULT_TIMEOUT = 20 };
 

@@ -11,7 +11,7 @@ enum status { SUCCESS, FAILURE, WRONG_CALL };
 
 // argv[0] is the command's name, and `all` has every hasher.
 typedef enum status command(int argc, char **argv, const struct hashers *all);
-command run_list, run_check, run_bench, run_profile;
+command run_list, run_check, run_bench, run_profile, run_sum;
 
 int lab_main(int argc, char **argv, const struct hashers *all);
 extern const char *program_path; // as it was called

@@ -16,6 +16,7 @@ static const struct {
     {"check", run_check, "Check the kernels, or run NIST's vector files through them"},
     {"bench", run_bench, "Measure cycles/byte"},
     {"profile", run_profile, "Show a kernel's hot instructions, with perf"},
+    {"sum", run_sum, "Hash files or verify a list of digests, as sha256sum does"},
 };
 
 static enum status print_help(void) {
@@ -33,7 +34,7 @@ static enum status print_help(void) {
          "Examples:\n"
          "  groestl-lab\n"
          "  groestl-lab bench --kernel 'avx*' --bits 256\n"
-         "  groestl-lab check --kernel vperm");
+         "  groestl-lab sum README.md");
     return SUCCESS;
 }
 

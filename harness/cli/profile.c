@@ -33,11 +33,10 @@ enum status run_profile(int argc, char **argv, const struct hashers *all) {
     const char *name = NULL, *bits = "256", *length = "long", *messages = NULL, *seconds = "2", *top = "25";
     const char *format = "table";
     bool work_only = false;
-    const struct flag flags[] = {{"kernel", .value = &name},       {"bits", .value = &bits},
-                                 {"length", .value = &length},     {"messages", .value = &messages},
-                                 {"seconds", .value = &seconds},   {"top", .value = &top},
-                                 {"format", .value = &format},     {"work-only", .on = &work_only},
-                                 {0}};
+    const struct flag flags[] = {
+        {"kernel", .value = &name},       {"bits", .value = &bits},        {"length", .value = &length},
+        {"messages", .value = &messages}, {"seconds", .value = &seconds},  {"top", .value = &top},
+        {"format", .value = &format},     {"work-only", .on = &work_only}, {0}};
     read_flags(argc, argv, flags, HELP, false);
     const unsigned size = read_digest_size(bits);
     const struct numbers lengths = read_lengths(length);
@@ -47,8 +46,9 @@ enum status run_profile(int argc, char **argv, const struct hashers *all) {
     read_format(format);
 
     if (!name) name = groestl_default_kernel(groestl_family(size), false)->name;
-    const struct selection selection = {
-        .patterns = {1, {name}}, .bits = {1, {size}}, .messages = messages ? read_message_count(messages, &lengths) : 0};
+    const struct selection selection = {.patterns = {1, {name}},
+                                        .bits = {1, {size}},
+                                        .messages = messages ? read_message_count(messages, &lengths) : 0};
     static struct hashers chosen;
     select_hashers(&chosen, all, &selection);
     if (chosen.count > 1)

@@ -63,7 +63,10 @@ static void add_row(struct table *table, struct ranking *ranking, size_t row) {
         add_value(table, "%.2fx",
                   ranking->baseline[ranking->key].figure.cycles_per_byte / cells[ranking->key].figure.cycles_per_byte);
     add_value(table, "%.1f%%", 100 * spread);
-    add_text(table, "%s", cells->hasher->is_default ? "default" : cells->hasher->constant_time ? "" : "not constant-time");
+    add_text(table, "%s",
+             cells->hasher->is_default      ? "default"
+             : cells->hasher->constant_time ? ""
+                                            : "not constant-time");
 }
 
 static void print_size(FILE *out, struct ranking *ranking, unsigned bits, enum format format) {
@@ -108,7 +111,9 @@ void print_ranking(FILE *out, const struct results *results, enum format format)
         print_size(out, &ranking, (unsigned)results->selection.bits.at[i], format);
 
     fprintf(out, "\n%sThe speed-up is for the longest messages, and the spread is the row's widest.\n", item);
-    if (ranking.any_tie) fprintf(out, "%s= tied with another kernel in the column: they differ by no more than the noise.\n", item);
-    if (ranking.any_noise) fprintf(out, "%s? noisy: the machine was too busy to tell. Try again, or raise --seconds.\n", item);
+    if (ranking.any_tie)
+        fprintf(out, "%s= tied with another kernel in the column: they differ by no more than the noise.\n", item);
+    if (ranking.any_noise)
+        fprintf(out, "%s? noisy: the machine was too busy to tell. Try again, or raise --seconds.\n", item);
     if (results->session.always_busy) fprintf(out, "%sThe core was shared with other work for the whole run.\n", item);
 }

@@ -39,7 +39,11 @@ static void add_rows(struct table *table, const struct results *results, const s
         add_value(table, cells ? "%.4f" : "", figure->spread);
         add_text(table, "%s", CLOCK_NAMES[results->session.clock->kind]);
         add_text(table, "warm");
-        add_text(table, "%s", !hasher_runs(hasher) ? "unsupported" : !cells ? "failed" : figure->noisy ? "noisy" : "ok");
+        add_text(table, "%s",
+                 !hasher_runs(hasher) ? "unsupported"
+                 : !cells             ? "failed"
+                 : figure->noisy      ? "noisy"
+                                      : "ok");
         add_value(table, "%u", hasher->lanes);
         if (with_samples) add_samples(table, figure);
     }

@@ -1,4 +1,4 @@
-// Two things that every part of the lab needs: seeded random bytes, and memory that is there or ends the run.
+// Small things that every part of the lab needs: seeded random bytes, hex, and memory that is there or ends the run.
 #ifndef LAB_SUPPORT_H
 #define LAB_SUPPORT_H
 
@@ -21,6 +21,15 @@ static inline size_t random_below(uint64_t *state, size_t limit) { return (size_
 
 static inline void random_fill(uint64_t *state, uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)random_next(state);
+}
+
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
+static inline void decode_hex(uint8_t *bytes, const char *digits, size_t size) {
+    for (size_t i = 0; i < 2 * size; i++) {
+        const int digit = digits[i] <= '9' ? digits[i] - '0' : (digits[i] | ' ') - 'a' + 10;
+        bytes[i / 2] = (uint8_t)(i % 2 ? bytes[i / 2] | digit : digit << 4);
+    }
 }
 
 static inline void *present(void *memory) {

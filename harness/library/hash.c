@@ -38,9 +38,9 @@ static uint8_t end_byte_of(const uint8_t *bytes, uint64_t bit_length) {
 
 INLINE void hash_in_blocks(size_t block, const struct groestl_kernel *kernel, unsigned digest_bits, uint8_t *digest,
                            const void *message, size_t length, uint8_t end_byte) {
-    _Alignas(32) uint8_t h[GROESTL_MAX_BLOCK];
+    _Alignas(32) uint8_t h[GROESTL_MAX_BLOCK], tail[2 * GROESTL_MAX_BLOCK];
     set_initial_value(block, h, digest_bits);
-    finish_message(block, kernel, h, 0, message, length, end_byte);
+    finish_message(block, kernel, h, 0, message, length, end_byte, tail);
     copy_digest(block, digest, h, digest_bits);
 }
 
@@ -134,7 +134,9 @@ int groestl_final(groestl_context *context, uint8_t *digest) {
     if (!stream->digest_bits) return GROESTL_ERROR_ENDED;
     const struct groestl_kernel *kernel = stream->kernel;
     const size_t block = groestl_block_size(kernel);
-    finish_message(block, kernel, stream->h, stream->blocks_done, stream->buffer, stream->buffered, stream->end_byte);
+    _Alignas(32) uint8_t tail[2 * GROESTL_MAX_BLOCK];
+    finish_message(block, kernel, stream->h, stream->blocks_done, stream->buffer, stream->buffered, stream->end_byte,
+                   tail);
     copy_digest(block, digest, stream->h, stream->digest_bits);
     *stream = (struct stream){.kernel = kernel};
     return 0;

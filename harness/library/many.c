@@ -20,7 +20,7 @@ struct batch {
     size_t count, started;
     struct lane lanes[GROESTL_MAX_LANES];
     const uint8_t *next[GROESTL_MAX_LANES], *last[GROESTL_MAX_LANES];
-    _Alignas(32) uint8_t h[GROESTL_MAX_STATES], tails[GROESTL_MAX_STATES];
+    uint8_t *h, *tails; // a block for each lane
 };
 
 // Compressing a zero block gives P(h) ^ h ^ Q(0). So a lane can do its output transformation while the
@@ -71,7 +71,7 @@ INLINE const uint8_t *next_tail(size_t block, struct batch *batch, size_t i) {
     return tail;
 }
 
-// The usual case: all messages end together, so one call takes them to their digests.
+// When all messages end together, one call takes them to their digests.
 INLINE void finish_together(size_t block, struct batch *batch, size_t leader) {
     for (size_t i = leader; i < batch->many->lanes; i++)
         if (batch->lanes[i].stage != IDLE) batch->last[i] = next_tail(block, batch, i);
@@ -117,13 +117,40 @@ INLINE void step(size_t block, struct batch *batch) {
 INLINE void finish_alone(size_t block, struct batch *batch, size_t i) {
     struct lane *lane = &batch->lanes[i];
     uint8_t *h = batch->h + i * block;
-    if (lane->stage == PAD && !has_one_tail_left(block, batch, lane)) {
-        batch->one->compress(h, batch->next[i], lane->whole);
-        batch->one->compress(h, next_tail(block, batch, i), 1);
-        lane->whole = 0;
-    }
-    batch->one->finish(h, batch->next[i], lane->whole, lane->stage == OUTPUT ? NULL : next_tail(block, batch, i));
+    const size_t length = batch->lengths[lane->message];
+    if (lane->stage == PAD)
+        finish_message(block, batch->one, h, length / block - lane->whole, batch->next[i],
+                       lane->whole * block + length % block, FIRST_PAD_BYTE, batch->tails);
+    else
+        batch->one->finish(h, NULL, 0, lane->stage == OUTPUT ? NULL : next_tail(block, batch, i));
     end(block, batch, i);
+}
+
+// The commonest case needs no bookkeeping: the next messages fill the lanes and have as many blocks each.
+INLINE bool hash_in_step(size_t block, struct batch *batch) {
+    const size_t lanes = batch->many->lanes, first = batch->started, *lengths = batch->lengths + first;
+    if (batch->count - first < lanes) return false;
+    const size_t whole = lengths[0] / block;
+    for (size_t i = 0; i < lanes; i++)
+        if (lengths[i] / block != whole || !count_fits(block, lengths[i] % block)) return false;
+
+    for (size_t i = 0; i < lanes; i++) {
+        const size_t rest = lengths[i] % block;
+        const bool same_tail = i && !rest && lengths[0] % block == 0; // nothing but padding
+        uint8_t *tail = batch->tails + (same_tail ? 0 : i * block);
+        batch->last[i] = tail;
+        set_initial_value(block, batch->h + i * block, batch->digest_bits);
+        if (same_tail) continue;
+        pad_block(block, tail, rest ? (const uint8_t *)batch->messages[first + i] + whole * block : NULL, rest,
+                  FIRST_PAD_BYTE);
+        set_count(block, tail, whole + 1);
+    }
+    batch->many->finish(batch->h, batch->messages + first, whole, batch->last);
+    const unsigned bits = batch->digest_bits;
+    uint8_t *digests = batch->digests + first * (bits / 8);
+    for (size_t i = 0; i < lanes; i++) copy_digest(block, digests + i * (bits / 8), batch->h + i * block, bits);
+    batch->started += lanes;
+    return true;
 }
 
 // Fills the idle lanes and runs the kernel once. Returns false when too few messages are left for that.
@@ -151,14 +178,43 @@ INLINE bool advance(size_t block, struct batch *batch) {
     return true;
 }
 
-INLINE void run(size_t block, struct batch *batch) {
+INLINE void hash_with_refills(size_t block, struct batch *batch) {
     for (size_t i = 0; i < batch->many->lanes; i++) {
         batch->lanes[i] = (struct lane){.stage = IDLE};
-        if (i >= batch->count) clear_block(block, batch->h + i * block);
+        if (i >= batch->count - batch->started) clear_block(block, batch->h + i * block);
     }
     while (advance(block, batch)) {}
     for (size_t i = 0; i < batch->many->lanes; i++)
         if (batch->lanes[i].stage != IDLE) finish_alone(block, batch, i);
+}
+
+INLINE void run(size_t block, struct batch *batch) {
+    while (batch->started < batch->count) {
+        if (hash_in_step(block, batch)) continue;
+        // Two lanes gain too little to pay for getting out of step.
+        if (batch->many->lanes > 2 && batch->count - batch->started >= batch->many->min_lanes) {
+            hash_with_refills(block, batch);
+            return;
+        }
+        const size_t message = batch->started++;
+        set_initial_value(block, batch->h, batch->digest_bits);
+        finish_message(block, batch->one, batch->h, 0, batch->messages[message], batch->lengths[message],
+                       FIRST_PAD_BYTE, batch->tails);
+        copy_digest(block, batch->digests + message * (batch->digest_bits / 8), batch->h, batch->digest_bits);
+    }
+}
+
+// The buffers are only as large as the kernel needs, which keeps the stack under 2 KiB with every kernel's frame.
+static void run_in_frame(struct batch *batch) {
+    enum { CACHE_LINE = 64 };
+    const size_t states = batch->many->lanes * groestl_block_size(batch->many);
+    uint8_t buffers[2 * states + CACHE_LINE];
+    batch->h = buffers + -(uintptr_t)buffers % CACHE_LINE;
+    batch->tails = batch->h + states;
+    if (batch->many->bits == 256)
+        run(64, batch);
+    else
+        run(128, batch);
 }
 
 void groestl_hash_many_with(const struct groestl_kernel *many, const struct groestl_kernel *one, unsigned digest_bits,
@@ -168,7 +224,7 @@ void groestl_hash_many_with(const struct groestl_kernel *many, const struct groe
             groestl_hash_with(one, digest_bits, digests + i * (digest_bits / 8), messages[i], lengths[i]);
         return;
     }
-    struct batch batch; // no initialiser: it would clear a kilobyte
+    struct batch batch; // no initialiser, which would take the time to clear the lanes
     batch.many = many;
     batch.one = one;
     batch.digest_bits = digest_bits;
@@ -177,10 +233,7 @@ void groestl_hash_many_with(const struct groestl_kernel *many, const struct groe
     batch.lengths = lengths;
     batch.count = count;
     batch.started = 0;
-    if (many->bits == 256)
-        run(64, &batch);
-    else
-        run(128, &batch);
+    run_in_frame(&batch);
 }
 
 int groestl_hash_many_kernel(const char *kernel, unsigned digest_bits, uint8_t *digests, const void *const *messages,
@@ -205,5 +258,6 @@ int groestl_hash_many_kernel(const char *kernel, unsigned digest_bits, uint8_t *
 
 int groestl_hash_many(unsigned digest_bits, uint8_t *digests, const void *const *messages, const size_t *lengths,
                       size_t count) {
+    if (count == 1 && messages && lengths) return groestl_hash(digest_bits, digests, messages[0], lengths[0]);
     return groestl_hash_many_kernel(NULL, digest_bits, digests, messages, lengths, count);
 }

@@ -30,7 +30,14 @@ INLINE void clear_block(size_t block, uint8_t *out) {
 
 INLINE void set_initial_value(size_t block, uint8_t *h, unsigned digest_bits) {
     clear_block(block, h);
+#if defined(__GNUC__) && defined(__SSE2__)
+    // A kernel's first load of 16 bytes would stall if they had been stored in pieces.
+    typedef uint64_t two_words __attribute__((vector_size(16)));
+    const two_words end = {0, __builtin_bswap64(digest_bits)};
+    memcpy(h + block - sizeof end, &end, sizeof end);
+#else
     store_big_endian(h + block - 8, digest_bits);
+#endif
 }
 
 INLINE bool count_fits(size_t block, size_t rest) { return rest < block - COUNT_BYTES; }
@@ -53,11 +60,11 @@ INLINE void copy_digest(size_t block, uint8_t *digest, const uint8_t *h, unsigne
         memcpy(digest, h + block - digest_bits / 8, digest_bits / 8);
 }
 
-// Hashes what is left of a message after `blocks_done` blocks. `end_byte` has the padding's first bit.
+// Hashes what is left of a message after `blocks_done` blocks. `end_byte` has the padding's first bit,
+// and `tail` is scratch for two blocks.
 INLINE void finish_message(size_t block, const struct groestl_kernel *kernel, uint8_t *h, uint64_t blocks_done,
-                           const uint8_t *bytes, size_t length, uint8_t end_byte) {
+                           const uint8_t *bytes, size_t length, uint8_t end_byte, uint8_t *tail) {
     const size_t whole = length / block, rest = length % block;
-    _Alignas(32) uint8_t tail[2 * GROESTL_MAX_BLOCK];
     pad_block(block, tail, rest ? bytes + length - rest : NULL, rest, end_byte);
     if (count_fits(block, rest)) {
         set_count(block, tail, blocks_done + whole + 1);

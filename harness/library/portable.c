@@ -39,7 +39,8 @@ enum { power_one = 1, inverse_one = 1, power_zero = 0, MULTIPLES(zero, AFFINE(0)
 #define ENTRY(n, row)                                                                                                  \
     [row][power_##n] = s1_##n * ROTATE(0x0001000101010100, row) ^ s2_##n * ROTATE(0x0101000001000101, row) ^           \
                        s4_##n * ROTATE(0x0000010100010100, row),
-#define ENTRIES(n, before) ENTRY(n, 0) ENTRY(n, 1) ENTRY(n, 2) ENTRY(n, 3) ENTRY(n, 4) ENTRY(n, 5) ENTRY(n, 6) ENTRY(n, 7)
+#define ENTRIES(n, before)                                                                                             \
+    ENTRY(n, 0) ENTRY(n, 1) ENTRY(n, 2) ENTRY(n, 3) ENTRY(n, 4) ENTRY(n, 5) ENTRY(n, 6) ENTRY(n, 7)
 
 const uint64_t groestl_ttables[8][256] = {ENTRIES(zero, zero) POWERS(ENTRIES)};
 

@@ -25,7 +25,8 @@ struct variant {
 INLINE void load_columns(struct variant variant, uint64_t *columns, const uint8_t *bytes) {
     for (unsigned j = 0; j < variant.columns; j++, bytes += 8) {
         uint64_t column = 0;
-        UNROLLED for (unsigned i = 0; i < 8; i++) column |= (uint64_t)bytes[i] << 8 * i;
+        UNROLLED for (unsigned i = 0; i < 8; i++)
+            column |= (uint64_t)bytes[i] << 8 * i;
         columns[j] = column;
     }
 }
@@ -33,7 +34,8 @@ INLINE void load_columns(struct variant variant, uint64_t *columns, const uint8_
 INLINE void store_columns(struct variant variant, uint8_t *bytes, const uint64_t *columns) {
     for (unsigned j = 0; j < variant.columns; j++, bytes += 8) {
         const uint64_t column = columns[j];
-        UNROLLED for (unsigned i = 0; i < 8; i++) bytes[i] = (uint8_t)(column >> 8 * i);
+        UNROLLED for (unsigned i = 0; i < 8; i++)
+            bytes[i] = (uint8_t)(column >> 8 * i);
     }
 }
 

@@ -78,7 +78,10 @@ static void identify(struct machine *machine) {
     machine->stepping = cpuinfo_number(machine, "CPU revision");
     const unsigned maker = machine->family;
     snprintf(machine->vendor, sizeof machine->vendor, "%s",
-             maker == 0x41 ? "Arm" : maker == 0x61 ? "Apple" : maker == 0xc0 ? "Ampere" : "");
+             maker == 0x41   ? "Arm"
+             : maker == 0x61 ? "Apple"
+             : maker == 0xc0 ? "Ampere"
+                             : "");
     for (size_t i = 0; i < LENGTH_OF(cores); i++)
         if (cores[i].implementer == maker && cores[i].part == machine->model)
             snprintf(machine->name, sizeof machine->name, "%s", cores[i].name);

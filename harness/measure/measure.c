@@ -7,10 +7,10 @@
 
 #include <math.h>
 
-static const double MAX_DRIFT = 0.005;    // between the calibrations before and after a sample
-static const double QUIET_MARGIN = 1.08;  // over the least crowding seen
-static const double BEST_SHARE = 0.005;   // of all probes, which stands for that least
-static const double WIDTH_MARGIN = 1.12;  // over the crowding that the core's width explains
+static const double MAX_DRIFT = 0.005;   // between the calibrations before and after a sample
+static const double QUIET_MARGIN = 1.08; // over the least crowding seen
+static const double BEST_SHARE = 0.005;  // of all probes, which stands for that least
+static const double WIDTH_MARGIN = 1.12; // over the crowding that the core's width explains
 static const double SAMPLE_CYCLES = 40000;
 enum { WANTED_SAMPLES = 2 * ENOUGH_SAMPLES, MAX_SAMPLES = 4096, MAX_PERIOD = 8, PAGE = 4096 };
 

@@ -51,7 +51,7 @@ static void write_messages(struct target *target, const char *kind, const size_t
         uint8_t message[1024] = {0}, digest[64];
         const size_t bits = lengths[i], size = (bits + 7) / 8;
         random_fill(&target->random, message, size);
-        message[bits / 8] &= (uint8_t) ~(0xff >> bits % 8);
+        message[bits / 8] &= (uint8_t)~(0xff >> bits % 8);
         digest_of(target, digest, message, bits, 1);
         fprintf(file, "\nLen = %zu\n", bits);
         print_hex(file, "Msg", message, size ? size : 1);

@@ -14,7 +14,16 @@ if(NOT COMMIT)
 endif()
 
 set(text "")
-foreach(name VERSION COMMIT BUILD_TYPE COMPILER ASSEMBLER SOURCE_FOLDER BIN_TO_DATA)
+foreach(
+    name
+    VERSION
+    COMMIT
+    BUILD_TYPE
+    COMPILER
+    ASSEMBLER
+    SOURCE_FOLDER
+    BIN_TO_DATA
+)
     string(REGEX REPLACE "([\"\\\\])" "\\\\\\1" value "${${name}}")
     string(APPEND text "#define LAB_${name} \"${value}\"\n")
 endforeach()

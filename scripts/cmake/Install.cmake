@@ -30,7 +30,9 @@ if(top_level)
     set(CPACK_PACKAGE_NAME groestl-lab)
     set(CPACK_PACKAGE_VENDOR "The groestl-lab maintainers")
     set(CPACK_PACKAGE_CONTACT "${CPACK_PACKAGE_VENDOR}")
-    set(CPACK_PACKAGE_DESCRIPTION "libgroestl, and groestl-lab, which checks and measures its kernels and hashes files.")
+    set(CPACK_PACKAGE_DESCRIPTION
+        "libgroestl, and groestl-lab, which checks and measures its kernels and hashes files."
+    )
     set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
     set(CPACK_GENERATOR TGZ)
     if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

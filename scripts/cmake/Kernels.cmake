@@ -11,7 +11,10 @@ function(groestl_find_architecture)
     set(test_aarch64 "defined(__AARCH64EL__) && !defined(__ILP32__)")
     set(architecture "" PARENT_SCOPE)
     foreach(name x86_64 aarch64)
-        check_c_source_compiles("#if !(${test_${name}})\n#error\n#endif\nint main(void) { return 0; }" GROESTL_IS_${name})
+        check_c_source_compiles(
+            "#if !(${test_${name}})\n#error\n#endif\nint main(void) { return 0; }"
+            GROESTL_IS_${name}
+        )
         if(GROESTL_IS_${name})
             set(architecture ${name} PARENT_SCOPE)
         endif()
@@ -89,6 +92,7 @@ function(groestl_assemble source)
     get_filename_component(stem "${source}" NAME_WLE)
     file(GLOB includes CONFIGURE_DEPENDS "${folder}/*.inc")
     set(output "${groestl_generated}/${stem}${CMAKE_C_OUTPUT_EXTENSION}")
+    set(tidy "")
     if(source MATCHES "asm$")
         set(command "${GROESTL_NASM}" "-I${folder}/" -w+all)
         if(APPLE)
@@ -96,11 +100,27 @@ function(groestl_assemble source)
         elseif(WIN32)
             list(APPEND command -f win64)
         else()
-            list(APPEND command -f elf64 -g -F dwarf)
+            list(
+                APPEND command
+                -f
+                elf64
+                -g
+                -F
+                dwarf
+            )
+            if(CMAKE_OBJCOPY) # NASM keeps every label, and profilers would take each for a function
+                set(tidy COMMAND "${CMAKE_OBJCOPY}" --discard-locals "${output}")
+            endif()
         endif()
     else()
         separate_arguments(flags NATIVE_COMMAND "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
-        set(command "${CMAKE_C_COMPILER}" ${flags} -c -g -Wno-unused-command-line-argument)
+        set(command
+            "${CMAKE_C_COMPILER}"
+            ${flags}
+            -c
+            -g
+            -Wno-unused-command-line-argument
+        )
         if(CMAKE_C_COMPILER_TARGET)
             list(APPEND command "--target=${CMAKE_C_COMPILER_TARGET}")
         endif()
@@ -115,7 +135,7 @@ function(groestl_assemble source)
     endif()
     add_custom_command(
         OUTPUT "${output}"
-        COMMAND ${command} -o "${output}" "${source}"
+        COMMAND ${command} -o "${output}" "${source}" ${tidy}
         DEPENDS "${source}" ${includes}
         COMMENT "Assembling ${stem}"
         VERBATIM

@@ -3,6 +3,9 @@
 
 function(groestl_set_c_options target)
     set_target_properties(${target} PROPERTIES C_STANDARD 11 C_EXTENSIONS ON)
+    if(GROESTL_IS_aarch64 AND NOT APPLE AND NOT WIN32) # so that the C kernel keeps the contract too
+        target_compile_options(${target} PRIVATE -ffixed-x18)
+    endif()
     if(top_level)
         target_compile_options(
             ${target}

@@ -102,7 +102,9 @@ def _map_pages(memory: bytearray) -> None:
     _store(memory, PAGE_MAP + PAGE, [PAGE_MAP + 2 * PAGE | PRESENT_WRITABLE])
     _store(memory, PAGE_MAP + 2 * PAGE, (page | PRESENT_WRITABLE for page in range(PAGE_ENTRIES, HEAP_POINTER, PAGE)))
     pages = range(0, len(memory), PAGE)
-    _store(memory, PAGE_ENTRIES, (0 if page < ROM or page == STACK_GUARD else page | PRESENT_WRITABLE for page in pages))
+    _store(
+        memory, PAGE_ENTRIES, (0 if page < ROM or page == STACK_GUARD else page | PRESENT_WRITABLE for page in pages)
+    )
     _store(memory, HEAP_POINTER, [len(memory)])
 
 

@@ -58,7 +58,7 @@ def parse_listing(listing: str) -> dict[int, Instruction]:
             instructions[address + to_offset] = Instruction(function, address - start, code, file, line)
         elif match := _FUNCTION.fullmatch(text):
             to_offset = int(match[3], 16) - int(match[1], 16)
-            if not match[2].startswith("..@") and "round_loop" not in match[2] and f"{function}." not in match[2]:
+            if not match[2].startswith(".L") and "round_loop" not in match[2]:
                 function, start, file, line = match[2], int(match[1], 16), "", 0
         elif match := _LOCATION.fullmatch(text):
             file, line = match[1], int(match[2])

@@ -1,0 +1,23 @@
+; @contract  1
+; @technique Many messages, with AESENCLAST and GFNI multiplications
+; @requires  avx2 vaes gfni
+; @lanes     4
+; @rank      70
+; @consttime yes
+;
+; A register holds one row of four messages, first of Q and then of P.
+
+%define KERNEL    avx2_gfni_many
+%define BITS      256
+%define VECTOR    32
+%define VEX
+%define REGISTERS 8
+%define DOUBLING  gfni
+
+%include "abi.inc"
+%include "groestl.inc"
+%include "slice.inc"
+%include "aes.inc"
+%include "round-rows.inc"
+%include "in-turn.inc"
+%include "entries.inc"

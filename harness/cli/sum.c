@@ -1,0 +1,192 @@
+#include "cli.h"
+#include "sum_line.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const char HELP[] = "Usage: groestl-lab sum [OPTION...] [FILE...]\n\n"
+                           "Prints or checks Grøstl digests, as sha256sum does for SHA-256. With no FILE, or when\n"
+                           "FILE is -, it reads standard input.\n\n"
+                           "Options:\n"
+                           "  --bits N          Digest size (default 256). When checking, each line's own size\n"
+                           "                    counts unless this is given; untagged lines under 128 bits need it\n"
+                           "  --kernel NAME     Use this one-message kernel instead of the fastest ones\n"
+                           "  -c, --check       Read digests from the FILEs and check them\n"
+                           "  --tag             Write lines like `GROESTL256 (name) = digest`\n"
+                           "  -z, --zero        End each line with a zero byte, and do not escape names\n"
+                           "  -b, --binary      Put * before each name; it changes nothing else\n"
+                           "  -t, --text        Put a space there (default)\n\n"
+                           "Options for checking:\n"
+                           "  --ignore-missing  Say nothing of files that do not exist\n"
+                           "  --quiet           Do not print OK\n"
+                           "  --status          Print no verdicts; the exit status tells\n"
+                           "  --strict          Fail if a line is improperly formatted\n"
+                           "  -w, --warn        Name each such line\n\n"
+                           "Examples:\n"
+                           "  groestl-lab sum --bits 512 *.iso > SUMS\n"
+                           "  groestl-lab sum -c --quiet SUMS\n";
+
+enum { MAX_LINE = 1 << 16 };
+
+struct options {
+    unsigned bits; // 0 if not given
+    struct line_style style;
+    bool check, text, ignore_missing, quiet, status, strict, warn;
+};
+
+struct tally {
+    const struct options *options;
+    size_t listed, matched, mismatched, unreadable, malformed;
+};
+
+static void complain_about(const char *name, const char *problem) {
+    fflush(stdout);
+    fputs("groestl-lab: ", stderr);
+    print_escaped(stderr, name);
+    fprintf(stderr, ": %s\n", problem);
+}
+
+static void print_digest(void *context, const struct file_job *job, const uint8_t *digest, int error) {
+    struct tally *tally = context;
+    tally->unreadable += error != 0;
+    if (error)
+        complain_about(job->name, strerror(error));
+    else
+        print_sum_line(stdout, tally->options->style, job->name, digest, job->bits);
+}
+
+static void print_verdict(void *context, const struct file_job *job, const uint8_t *digest, int error) {
+    struct tally *tally = context;
+    const struct options *options = tally->options;
+    if (error == ENOENT && options->ignore_missing) return;
+    if (error) complain_about(job->name, strerror(error));
+    const bool matches = !error && memcmp(digest, job->expected, job->bits / 8) == 0;
+    ++*(error ? &tally->unreadable : matches ? &tally->matched : &tally->mismatched);
+    if (options->status || (matches && options->quiet)) return;
+    if (strchr(job->name, '\n')) {
+        putchar('\\');
+        print_escaped(stdout, job->name);
+    } else {
+        fputs(job->name, stdout);
+    }
+    puts(error ? ": FAILED open or read" : matches ? ": OK" : ": FAILED");
+}
+
+// Returns false at the end. A line that is too long or holds a zero byte becomes one that does not parse.
+static bool read_line(FILE *list, char line[MAX_LINE + 1]) {
+    size_t length = 0;
+    bool is_text = true;
+    int c = getc_unlocked(list);
+    if (c == EOF) return false;
+    for (; c != EOF && c != '\n'; c = getc_unlocked(list)) {
+        is_text = is_text && c && length < MAX_LINE;
+        if (is_text) line[length++] = (char)c;
+    }
+    if (length && line[length - 1] == '\r') length--;
+    line[length] = 0;
+    if (!is_text) memcpy(line, "?", 2);
+    return true;
+}
+
+static void check_lines(FILE *list, const char *title, struct file_queue *queue, struct tally *tally) {
+    static char buffer[MAX_LINE + 1];
+    for (size_t number = 1; read_line(list, buffer); number++) {
+        char *line = buffer + (strncmp(buffer, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+        if (*line == '#' || !*line) continue;
+        struct file_job job;
+        if (parse_sum_line(line, tally->options->bits, &job) && !(list == stdin && strcmp(job.name, "-") == 0)) {
+            tally->listed++;
+            queue_file(queue, &job);
+            continue;
+        }
+        tally->malformed++;
+        if (!tally->options->warn || tally->options->status) continue;
+        char problem[80];
+        snprintf(problem, sizeof problem, "%zu: improperly formatted GROESTL checksum line", number);
+        flush_files(queue);
+        complain_about(title, problem);
+    }
+}
+
+static void warn_of(size_t count, const char *one, const char *several) {
+    if (count) complain("WARNING: %zu %s", count, count == 1 ? one : several);
+}
+
+static bool check_list(const char *name, struct file_queue *queue, struct tally *tally) {
+    const struct options *options = tally->options;
+    *tally = (struct tally){.options = options};
+    FILE *list = strcmp(name, "-") == 0 ? stdin : fopen(name, "rb");
+    const char *title = list == stdin ? "standard input" : name;
+    if (list) check_lines(list, title, queue, tally);
+    const int error = !list || ferror(list) ? errno : 0;
+    if (list && list != stdin) fclose(list);
+    flush_files(queue);
+    if (error || !tally->listed) {
+        complain_about(title, error ? strerror(error) : "no properly formatted checksum lines found");
+        return false;
+    }
+    if (!options->status) {
+        warn_of(tally->malformed, "line is improperly formatted", "lines are improperly formatted");
+        warn_of(tally->unreadable, "listed file could not be read", "listed files could not be read");
+        warn_of(tally->mismatched, "computed checksum did NOT match", "computed checksums did NOT match");
+        if (options->ignore_missing && !tally->matched) complain_about(title, "no file was verified");
+    }
+    return tally->matched && !tally->mismatched && !tally->unreadable && !(options->strict && tally->malformed);
+}
+
+// sha256sum refuses these with status 1.
+static void refuse_meaningless(const struct options *options, const struct flag *flags) {
+    static const char *const only_checking[] = {"ignore-missing", "quiet", "status", "strict", "warn", NULL};
+    static const char *const only_printing[] = {"tag", "zero", "binary", "text", NULL};
+    for (; flags->name; flags++)
+        for (const char *const *name = options->check ? only_printing : only_checking; *name; name++)
+            if (strcmp(*name, flags->name) == 0 && *flags->on)
+                quit(FAILURE, "the --%s option is %s when verifying checksums", *name,
+                     options->check ? "meaningless" : "meaningful only");
+    if (options->style.tag && options->text) quit(FAILURE, "--tag does not support --text mode");
+}
+
+static const char *choose_kernel(const struct hashers *all, const char *name, unsigned bits) {
+    static struct hashers chosen;
+    select_hashers(&chosen, all, &(struct selection){.patterns = {1, {name}}, .bits = {1, {bits}}});
+    if (chosen.count > 1 || !chosen.at[0].kernel || chosen.at[0].lanes > 1)
+        quit(WRONG_CALL, "sum takes exactly one of the library's one-message kernels, which '%s' is not", name);
+    return chosen.at[0].name;
+}
+
+enum status run_sum(int argc, char **argv, const struct hashers *all) {
+    struct options options = {0};
+    const char *bits = NULL, *kernel = NULL;
+    const struct flag flags[] = {{"bits", .value = &bits},
+                                 {"kernel", .value = &kernel},
+                                 {"check", 'c', .on = &options.check},
+                                 {"tag", .on = &options.style.tag},
+                                 {"zero", 'z', .on = &options.style.zero},
+                                 {"binary", 'b', .on = &options.style.binary},
+                                 {"text", 't', .on = &options.text},
+                                 {"ignore-missing", .on = &options.ignore_missing},
+                                 {"quiet", .on = &options.quiet},
+                                 {"status", .on = &options.status},
+                                 {"strict", .on = &options.strict},
+                                 {"warn", 'w', .on = &options.warn},
+                                 {0}};
+    const int first = read_flags(argc, argv, flags, HELP, true);
+    options.bits = bits ? read_digest_size(bits) : 0;
+    const unsigned size = bits ? options.bits : 256;
+    refuse_meaningless(&options, flags);
+
+    struct tally tally = {.options = &options};
+    struct file_queue queue = {.kernel = kernel ? choose_kernel(all, kernel, size) : NULL,
+                               .listener = options.check ? print_verdict : print_digest,
+                               .context = &tally};
+    bool ok = true;
+    for (int i = first; i < argc || i == first; i++) {
+        const char *name = i < argc ? argv[i] : "-";
+        if (options.check)
+            ok &= check_list(name, &queue, &tally);
+        else
+            queue_file(&queue, &(struct file_job){.name = name, .bits = size});
+    }
+    close_queue(&queue);
+    return ok && !tally.unreadable ? SUCCESS : FAILURE;
+}

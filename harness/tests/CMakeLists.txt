@@ -1,0 +1,81 @@
+# The tests that run on every target. Those of the command line are in scripts/tests.
+
+set(GROESTL_VECTORS "${PROJECT_SOURCE_DIR}/../shared/vectors" CACHE PATH "Holds the official groestl/ and groestl0/")
+set(GROESTL_EMULATED_CPUS "" CACHE STRING "QEMU cores to check on, each as CPU=the kernel that it must pick")
+find_package(Threads REQUIRED)
+
+foreach(
+    name
+    library
+    reference
+    dispatch
+    measure
+    stack
+)
+    groestl_add_program(test-${name} test_${name}.c)
+    add_test(NAME ${name} COMMAND test-${name})
+endforeach()
+target_link_libraries(test-library PRIVATE Threads::Threads)
+groestl_add_program(fuzz-parsers fuzz_parsers.c)
+add_test(NAME fuzz COMMAND fuzz-parsers)
+groestl_add_program(make-kat make_kat.c)
+groestl_add_program(groestl-lab-broken broken_lab.c)
+
+add_test(NAME check COMMAND groestl-lab check --timeout 300)
+add_test(
+    NAME check-groestl0
+    COMMAND groestl-lab check --timeout 300 --algorithm groestl0
+)
+
+if(CMAKE_C_FLAGS MATCHES "sanitize")
+    set_tests_properties(stack PROPERTIES DISABLED ON) # the sanitizers pad every frame
+elseif(NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME library-over-4-gib COMMAND test-library --huge)
+    if(GROESTL_NASM_VERSION AND CMAKE_SYSTEM_NAME STREQUAL "Linux") # for Bochs
+        groestl_add_program(groestl-lab-static "${harness}/cli/main.c")
+        groestl_add_program(test-stack-static test_stack.c)
+        target_link_options(groestl-lab-static PRIVATE -static)
+        target_link_options(test-stack-static PRIVATE -static)
+    endif()
+endif()
+
+# Natively all the official vectors run; under an emulator or a sanitizer, the short and the long messages.
+foreach(algorithm groestl groestl0)
+    file(GLOB files "${GROESTL_VECTORS}/${algorithm}/*.txt")
+    if(CMAKE_CROSSCOMPILING OR CMAKE_C_FLAGS MATCHES "sanitize")
+        list(FILTER files INCLUDE REGEX "/(Short|Long)MsgKAT[^/]*$")
+    endif()
+    if(files)
+        add_test(
+            NAME official-${algorithm}
+            COMMAND groestl-lab check --timeout 300 --algorithm ${algorithm} ${files}
+        )
+    else()
+        message(STATUS "No official vectors in ${GROESTL_VECTORS}/${algorithm}; the built-in ones are used alone")
+    endif()
+endforeach()
+
+foreach(entry IN LISTS GROESTL_EMULATED_CPUS)
+    string(REGEX MATCH "^(.*)=([a-z0-9-]+)$" entry "${entry}")
+    set(lab ${CMAKE_CROSSCOMPILING_EMULATOR} -cpu "${CMAKE_MATCH_1}" $<TARGET_FILE:groestl-lab>)
+    add_test(NAME check-on-${CMAKE_MATCH_1} COMMAND ${lab} check --timeout 300)
+    add_test(NAME dispatch-on-${CMAKE_MATCH_1} COMMAND ${lab} list --format csv)
+    set_tests_properties(
+        dispatch-on-${CMAKE_MATCH_1}
+        PROPERTIES PASS_REGULAR_EXPRESSION "\n${CMAKE_MATCH_2},groestl,512,1,[a-z]+,[a-z0-9 ]*,ok,,yes,"
+    )
+endforeach()
+
+if(GROESTL_IS_aarch64 AND CMAKE_CROSSCOMPILING)
+    set_source_files_properties(${groestl_kernel_objects} PROPERTIES GENERATED ON)
+    add_executable(test-bti bti.c ${groestl_kernel_objects})
+    add_dependencies(test-bti groestl_kernels)
+    target_include_directories(test-bti PRIVATE "${harness}" "${harness}/library/include" "${groestl_generated}")
+    target_compile_options(test-bti PRIVATE -mbranch-protection=bti -fno-stack-protector)
+    target_link_options(test-bti PRIVATE -static -nostdlib LINKER:-z,force-bti,--fatal-warnings)
+    add_test(NAME bti COMMAND test-bti)
+    add_test(
+        NAME bti-is-enforced
+        COMMAND sh -c "ulimit -c 0; \"$@\"; test $? = 132" sh ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test-bti> x
+    )
+endif()

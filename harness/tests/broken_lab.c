@@ -1,0 +1,135 @@
+// The lab with deliberately broken kernels, to prove that each check fires. Each is the C kernel with one fault.
+#include "cli/cli.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BLOCK = 64 };
+static struct hasher sound;
+
+static void wrong_p(uint8_t *p, uint8_t *q) {
+    sound.kernel->permute(p, q);
+    p[8 * 2 + 3] ^= 1; // column 2, row 3
+}
+
+static void crashes(uint8_t *h, const void *blocks, size_t count) {
+    sound.kernel->compress(h, blocks, count);
+    raise(SIGILL);
+}
+
+static void hangs(uint8_t *h, const void *blocks, size_t count) {
+    sound.kernel->compress(h, blocks, count);
+    for (;;) pause();
+}
+
+static void exits(uint8_t *h, const void *blocks, size_t count) {
+    sound.kernel->compress(h, blocks, count);
+    _exit(0);
+}
+
+static void reads_past(uint8_t *h, const void *blocks, size_t count) {
+    sound.kernel->compress(h, blocks, count);
+    if (count) (void)((const volatile uint8_t *)blocks)[count * BLOCK];
+}
+
+static void reads_before(uint8_t *h, const void *blocks, size_t count) {
+    sound.kernel->compress(h, blocks, count);
+    if (count) (void)((const volatile uint8_t *)blocks)[-1];
+}
+
+static void writes_past(uint8_t *h, const void *blocks, size_t count) {
+    sound.kernel->compress(h, blocks, count);
+    h[BLOCK] = 0;
+}
+
+static void needs_alignment(uint8_t *h, const void *blocks, size_t count) {
+    sound.kernel->compress(h, blocks, count);
+    if ((uintptr_t)h % 64 == 63) h[0] ^= 1;
+}
+
+static void wrong_224(const struct hasher *self, unsigned bits, uint8_t *digest, const uint8_t *message,
+                      size_t length) {
+    sound.hash(self, bits, digest, message, length);
+    if (bits == 224) digest[27] ^= 1;
+}
+
+static void drops_pieces(union hash_state *state, const uint8_t *data, uint64_t bit_length) {
+    if (bit_length != 8 * UINT64_C(3)) sound.update(state, data, bit_length);
+}
+
+static void keeps_stray_bits(union hash_state *state, const uint8_t *data, uint64_t bit_length) {
+    const bool stray = bit_length % 8 && data[bit_length / 8] & 1;
+    sound.update(state, data, bit_length - stray);
+}
+
+static void short_counter(const struct hasher *self, union hash_state *state, unsigned bits, uint64_t blocks_done) {
+    sound.init(self, state, bits, (uint32_t)blocks_done);
+}
+
+static void drops_last(const struct hasher *self, unsigned bits, uint8_t *digests, const void *const *messages,
+                       const size_t *lengths, size_t count) {
+    sound.hash_many(self, bits, digests, messages, lengths, count - (count == 5));
+}
+
+static struct hashers all;
+
+static struct hasher *add(const char *name, groestl_compress_function *compress, groestl_permute_function *permute) {
+    static struct groestl_kernel kernels[MAX_HASHERS];
+    struct groestl_kernel *kernel = &kernels[all.count];
+    *kernel = *sound.kernel;
+    if (compress) kernel->compress = compress;
+    if (permute) kernel->permute = permute;
+    add_hasher(&all, native_hasher(kernel, GROESTL));
+    all.at[all.count - 1].name = name;
+    return &all.at[all.count - 1];
+}
+
+// Permutations that do nothing but break the calling convention; the register check comes before any comparison.
+#define ADD_ASSEMBLY(name, code)                                                                                       \
+    extern groestl_permute_function broken_##name;                                                                     \
+    __asm__(".pushsection .text.broken, \"ax\"\n.balign 4\nbroken_" #name ":\n" code "\nret\n.popsection");            \
+    add("clobbers-" #name, NULL, broken_##name)
+
+static void add_convention_breakers(void) {
+#if defined(__x86_64__)
+    ADD_ASSEMBLY(rbx, "inc %rbx");
+    ADD_ASSEMBLY(r15, "mov %r15d, %r15d");
+    ADD_ASSEMBLY(rsp, "pop %rax\npush %rax\npush %rax");
+    ADD_ASSEMBLY(stack, "movb $1, 16(%rsp)");
+    ADD_ASSEMBLY(direction, "std");
+    ADD_ASSEMBLY(mxcsr, "movl $0x7f80, -4(%rsp)\nldmxcsr -4(%rsp)");
+    ADD_ASSEMBLY(x87, "pxor %mm0, %mm0");
+    if (__builtin_cpu_supports("avx")) {
+        ADD_ASSEMBLY(upper, "vcmptrueps %ymm9, %ymm9, %ymm9");
+    }
+#elif defined(__aarch64__)
+    ADD_ASSEMBLY(x18, "mov x18, #0");
+    ADD_ASSEMBLY(x19, "mov w19, w19");
+    ADD_ASSEMBLY(x29, "mov x29, sp");
+    ADD_ASSEMBLY(d8, "movi v8.16b, #0");
+    ADD_ASSEMBLY(d15, "movi v15.16b, #0");
+    ADD_ASSEMBLY(sp, "sub sp, sp, #16");
+    ADD_ASSEMBLY(stack, "str xzr, [sp, #8]");
+#endif
+}
+
+int main(int argc, char **argv) {
+    add_built_in_hashers(&all);
+    sound = portable_hasher(256, GROESTL);
+    add("wrong-p", NULL, wrong_p);
+    add("crashes", crashes, NULL);
+    add("hangs", hangs, NULL);
+    add("exits", exits, NULL);
+    add("reads-past", reads_past, NULL);
+    add("reads-before", reads_before, NULL);
+    add("writes-past", writes_past, NULL);
+    add("needs-alignment", needs_alignment, NULL);
+    add("wrong-224", NULL, NULL)->hash = wrong_224;
+    add("drops-pieces", NULL, NULL)->update = drops_pieces;
+    add("keeps-stray-bits", NULL, NULL)->update = keeps_stray_bits;
+    add("short-counter", NULL, NULL)->init = short_counter;
+    add("drops-last", NULL, NULL)->hash_many = drops_last;
+    add_convention_breakers();
+    return lab_main(argc, argv, &all);
+}

@@ -1,0 +1,177 @@
+// libgroestl's promises, through its public header.
+#include "expect.h"
+#include "groestl.h"
+#include "hasher/support.h"
+#include "reference/reference.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { UNTOUCHED = 0xee, THREADS = 16 };
+static uint8_t data[4096];
+
+static bool is_digest_of(const uint8_t *digest, unsigned bits, const void *message, uint64_t bit_length) {
+    struct reference hash;
+    uint8_t expected[64];
+    reference_init(&hash, bits, true);
+    reference_update(&hash, message, bit_length);
+    reference_final(&hash, expected);
+    return memcmp(digest, expected, bits / 8) == 0;
+}
+
+static bool is_untouched(const void *memory, size_t size) {
+    const uint8_t *bytes = memory;
+    return bytes[0] == UNTOUCHED && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+static pthread_barrier_t start_line;
+
+static void *first_call(void *result) {
+    uint8_t *digests = result;
+    const void *messages[4] = {data, data, data, data};
+    pthread_barrier_wait(&start_line);
+    groestl_hash(512, digests, data, 200);
+    groestl_hash_many(256, digests + 64, messages, (size_t[]){80, 80, 80, 80}, 4);
+    return NULL;
+}
+
+static void test_threads_race_on_the_first_call(void) {
+    pthread_t threads[THREADS];
+    static uint8_t digests[THREADS][64 + 4 * 32];
+    pthread_barrier_init(&start_line, NULL, THREADS);
+    for (int i = 0; i < THREADS; i++) EXPECT(pthread_create(&threads[i], NULL, first_call, digests[i]) == 0);
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(threads[i], NULL);
+        EXPECT(is_digest_of(digests[i], 512, data, 1600) && is_digest_of(digests[i] + 160, 256, data, 640));
+    }
+}
+
+static void test_published_digests(void) {
+    uint8_t digest[64], expected[32], header[80];
+    decode_hex(expected, "1a52d11d550039be16107f9c58db9ebcc417f16f736adb2502567119f0083467", 32);
+    EXPECT(groestl_hash(256, digest, NULL, 0) == 0 && memcmp(digest, expected, 32) == 0);
+
+    // Groestlcoin's first block: Grøstl-512 twice, the second time in place.
+    decode_hex(
+        header,
+        "700000000000000000000000000000000000000000000000000000000000000000000000bb2866aaca46c4428ad08b57bc9d1493"
+        "abaf64724b6c3052a7c8f958df68e93ced3d2b53ffff0f1e835b0300",
+        80);
+    decode_hex(expected, "2390633b70f062cb3a3d6814b67e29a80d9d7581db0bcc494d597c92c50a0000", 32);
+    EXPECT(groestl_hash(512, digest, header, 80) == 0 && groestl_hash(512, digest, digest, 64) == 0);
+    EXPECT(memcmp(digest, expected, 32) == 0);
+}
+
+static void test_every_size_and_partial_bytes(void) {
+    for (unsigned bits = 8; bits <= 512; bits += 8) {
+        uint8_t digest[65];
+        const uint64_t length = 900 + bits * 3 / 8;
+        memset(digest, UNTOUCHED, sizeof digest);
+        EXPECT(groestl_hash_bits(bits, digest, data, length) == 0 && is_digest_of(digest, bits, data, length));
+        EXPECT(is_untouched(digest + bits / 8, sizeof digest - bits / 8));
+    }
+}
+
+static void test_contexts_copy(void) {
+    groestl_context original, copy;
+    uint8_t digest[64];
+    memset(&original, UNTOUCHED, sizeof original);
+    EXPECT(sizeof original == 384 && _Alignof(groestl_context) <= 8);
+    EXPECT(groestl_init(&original, 384) == 0 && groestl_update(&original, NULL, 0) == 0);
+    EXPECT(groestl_update(&original, data, 150) == 0);
+    memcpy(&copy, &original, sizeof copy);
+    EXPECT(groestl_final(&original, digest) == 0 && is_digest_of(digest, 384, data, 1200));
+    memset(&original, 0, sizeof original);
+    EXPECT(groestl_update(&copy, data + 150, 150) == 0);
+    EXPECT(groestl_final(&copy, digest) == 0 && is_digest_of(digest, 384, data, 2400));
+}
+
+static void test_errors_write_nothing(void) {
+    static const unsigned bad_sizes[] = {0, 7, 12, 255, 520, 1024, 0x80000100};
+    groestl_context context;
+    uint8_t digest[128];
+    const void *messages[] = {data, NULL};
+    const size_t lengths[] = {1, 1};
+    memset(digest, UNTOUCHED, sizeof digest);
+    memset(&context, UNTOUCHED, sizeof context);
+    for (size_t i = 0; i < LENGTH_OF(bad_sizes); i++) {
+        EXPECT(groestl_hash(bad_sizes[i], digest, data, 1) == GROESTL_ERROR_DIGEST_BITS);
+        EXPECT(groestl_hash_bits(bad_sizes[i], digest, data, 1) == GROESTL_ERROR_DIGEST_BITS);
+        EXPECT(groestl_hash_many(bad_sizes[i], digest, messages, lengths, i % 3) == GROESTL_ERROR_DIGEST_BITS);
+        EXPECT(groestl_init(&context, bad_sizes[i]) == GROESTL_ERROR_DIGEST_BITS);
+    }
+    EXPECT(groestl_hash(256, digest, NULL, 1) == GROESTL_ERROR_NULL && groestl_hash(256, NULL, data, 1) < 0);
+    EXPECT(groestl_hash_many(256, digest, messages, lengths, 2) == GROESTL_ERROR_NULL);
+    EXPECT(groestl_hash_many_kernel("none", 256, digest, messages, lengths, 1) == GROESTL_ERROR_UNKNOWN_KERNEL);
+    EXPECT(groestl_init_kernel(&context, 256, "none") == GROESTL_ERROR_UNKNOWN_KERNEL);
+    EXPECT(groestl_hash_many(256, NULL, NULL, NULL, 0) == 0);
+    EXPECT(is_untouched(digest, sizeof digest) && is_untouched(&context, sizeof context));
+    for (int error = GROESTL_ERROR_UNSUPPORTED_KERNEL; error <= 0; error++)
+        EXPECT(strcmp(groestl_strerror(error), groestl_strerror(-99)) != 0);
+}
+
+static void test_nothing_follows_the_end(void) {
+    groestl_context context, before;
+    uint8_t digest[32];
+    EXPECT(groestl_init(&context, 256) == 0 && groestl_update_bits(&context, data, 16) == 0);
+    EXPECT(groestl_update_bits(&context, data + 2, 11) == 0);
+    before = context;
+    EXPECT(groestl_update(&context, data, 1) == GROESTL_ERROR_ENDED);
+    EXPECT(groestl_update_bits(&context, data, 3) == GROESTL_ERROR_ENDED);
+    EXPECT(memcmp(before.opaque.bytes, context.opaque.bytes, sizeof context) == 0);
+    EXPECT(groestl_final(&context, digest) == 0 && is_digest_of(digest, 256, data, 27));
+    memset(digest, UNTOUCHED, sizeof digest);
+    EXPECT(groestl_update(&context, data, 1) == GROESTL_ERROR_ENDED);
+    EXPECT(groestl_final(&context, digest) == GROESTL_ERROR_ENDED && is_untouched(digest, sizeof digest));
+}
+
+static void test_a_context_chooses_its_own_kernel(void) {
+    groestl_context chosen, usual;
+    EXPECT(groestl_init(&usual, 256) == 0);
+    const char *default_name = groestl_kernel_name(&usual);
+    EXPECT(groestl_init_kernel(&chosen, 256, "portable") == 0 && !groestl_is_constant_time(&chosen));
+    EXPECT(strcmp(groestl_kernel_name(&chosen), "portable") == 0);
+    EXPECT(groestl_init(&usual, 256) == 0 && strcmp(groestl_kernel_name(&usual), default_name) == 0);
+}
+
+static void test_batches_in_place(void) {
+    enum { COUNT = 21 };
+    uint8_t nodes[COUNT * 32];
+    const void *messages[COUNT];
+    size_t lengths[COUNT];
+    memcpy(nodes, data, sizeof nodes);
+    for (size_t i = 0; i < COUNT; i++) {
+        messages[i] = nodes + 32 * i;
+        lengths[i] = 32 - i % 3;
+    }
+    EXPECT(groestl_hash_many(256, nodes, messages, lengths, COUNT) == 0);
+    for (size_t i = 0; i < COUNT; i++) EXPECT(is_digest_of(nodes + 32 * i, 256, data + 32 * i, 8 * lengths[i]));
+}
+
+// Untouched pages are all one page of zeros, so this takes no memory.
+static void test_one_call_over_4_gib(void) {
+    const size_t length = (size_t)((UINT64_C(1) << 32) + 77), piece = 1 << 20;
+    uint8_t *zeros = mmap(NULL, length, PROT_READ, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+    EXPECT(zeros != MAP_FAILED);
+    uint8_t whole[32], streamed[32];
+    groestl_context context;
+    EXPECT(groestl_hash(256, whole, zeros, length) == 0 && groestl_init(&context, 256) == 0);
+    for (size_t left = length; left; left -= left < piece ? left : piece)
+        groestl_update(&context, zeros, left < piece ? left : piece);
+    EXPECT(groestl_final(&context, streamed) == 0 && memcmp(whole, streamed, 32) == 0);
+}
+
+int main(int argc, char **argv) {
+    random_fill(&(uint64_t){1}, data, sizeof data);
+    test_threads_race_on_the_first_call();
+    test_published_digests();
+    test_every_size_and_partial_bytes();
+    test_contexts_copy();
+    test_errors_write_nothing();
+    test_nothing_follows_the_end();
+    test_a_context_chooses_its_own_kernel();
+    test_batches_in_place();
+    if (argc > 1 && strcmp(argv[1], "--huge") == 0) test_one_call_over_4_gib();
+    return TEST_STATUS;
+}

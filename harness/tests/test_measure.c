@@ -1,0 +1,131 @@
+// The clock and the method on made-up hardware, which stands in for timer.c and probes.c. No real time is involved.
+#include "expect.h"
+#include "hasher/support.h"
+#include "measure/measure.h"
+#include "measure/probes.h"
+#include "measure/timer.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+static struct {
+    double cycles, cycles_per_tick, multiply_latency;
+    int open_error;
+    bool stuck, shared;
+    double busy_share; // of each million cycles, in which a sibling halves all but the chains
+} core;
+
+enum { HERTZ = 1000 * 1000 * 1000, READ_CYCLES = 30, FIXED_CYCLES = 500, CYCLES_PER_BYTE = 4 };
+
+static void run_wide(double cycles) {
+    core.cycles += cycles * (fmod(core.cycles, 1e6) < 1e6 * core.busy_share ? 2 : 1);
+}
+
+void multiply_chain(unsigned long passes) { core.cycles += core.multiply_latency * PROBE_STEPS * (double)passes; }
+void add_chain(unsigned long passes) { core.cycles += PROBE_STEPS * (double)passes; }
+void wide_loop(unsigned long passes) { run_wide(PROBE_STEPS * (double)passes); }
+
+const char TIMER_NAME[] = "made-up timer";
+uint64_t timer_read(void) { return (uint64_t)((core.cycles += READ_CYCLES) / core.cycles_per_tick); }
+double wall_seconds(void) { return core.cycles / HERTZ; }
+void counter_close(int counter) { (void)counter; }
+
+int counter_open(void) {
+    errno = core.open_error;
+    return errno ? -1 : 3;
+}
+
+bool counter_read(int counter, struct counter_reading *reading) {
+    const uint64_t now = (uint64_t)(core.cycles += READ_CYCLES);
+    *reading = (struct counter_reading){core.stuck ? 0 : now, now, core.shared ? now / 2 : now};
+    return counter == 3;
+}
+
+static void hash(const struct hasher *self, unsigned bits, uint8_t *digest, const uint8_t *message, size_t length) {
+    digest[0] = (uint8_t)(message[0] + bits);
+    run_wide(self->lanes * (FIXED_CYCLES + CYCLES_PER_BYTE * (double)length));
+}
+
+static void ignore(double share) { (void)share; }
+
+static void reset(int open_error, double cycles_per_tick) {
+    memset(&core, 0, sizeof core);
+    core.open_error = open_error;
+    core.cycles_per_tick = cycles_per_tick;
+    core.multiply_latency = 3;
+}
+
+// The same hasher twice at 100 bytes, one that takes twice as long, and a slope.
+static struct cell cells[4];
+
+static struct session run(enum clock_kind kind) {
+    static const struct hasher quick = {.lanes = 1, .hash = hash}, slow = {.lanes = 2, .hash = hash};
+    static struct clock clock;
+    EXPECT(clock_open(&clock, kind, false));
+    for (size_t i = 0; i < LENGTH_OF(cells); i++)
+        cells[i] = (struct cell){
+            .hasher = i == 2 ? &slow : &quick, .bits = 256, .length = i < 3 ? 100 : LENGTH_LONG, .messages = 1};
+    struct session session = {.clock = &clock, .width = PROBE_WIDTH, .seconds = 0.2, .progress = ignore};
+    measure(&session, cells, LENGTH_OF(cells));
+    return session;
+}
+
+static bool is_near(const struct cell *cell, double expected) {
+    return !cell->figure.noisy && fabs(cell->figure.cycles_per_byte / expected - 1) < 0.005;
+}
+
+static bool figures_are_right(void) { return is_near(&cells[0], 9) && is_near(&cells[2], 18) && is_near(&cells[3], 4); }
+
+static bool falls_back_saying(const char *reason) {
+    struct clock clock;
+    const bool refuses = !clock_open(&clock, CYCLES_COUNTER, false);
+    const struct clock *used = run(CYCLES_BEST).clock;
+    return refuses && used->kind == CYCLES_CALIBRATED && strstr(clock_description(used), reason) && figures_are_right();
+}
+
+static void test_counters(void) {
+    reset(0, 1.4);
+    EXPECT(run(CYCLES_BEST).clock->kind == CYCLES_COUNTER && figures_are_right());
+    EXPECT(are_tied(&cells[0].figure, &cells[1].figure) && !are_tied(&cells[0].figure, &cells[2].figure));
+    core.stuck = true;
+    EXPECT(falls_back_saying("does not count"));
+    reset(0, 1.4);
+    core.shared = true;
+    EXPECT(falls_back_saying("shared"));
+    reset(ENOENT, 1.4);
+    EXPECT(falls_back_saying("exposes none"));
+    reset(EACCES, 1.4);
+    EXPECT(falls_back_saying("perf_event_paranoid"));
+    reset(EPERM, 1.4);
+    EXPECT(falls_back_saying("perf_event_paranoid"));
+}
+
+static void test_timers(void) {
+    reset(ENOENT, 1.5);
+    EXPECT(run(CYCLES_TICKS).clock->kind == CYCLES_TICKS && is_near(&cells[0], 6));
+    reset(ENOENT, 3200.0 / 24); // a 24 MHz timer
+    core.multiply_latency = 2;
+    run(CYCLES_BEST);
+    EXPECT(figures_are_right());
+    reset(ENOENT, 1.4); // chains that fit no whole latency
+    core.multiply_latency = 2.5;
+    run(CYCLES_BEST);
+    EXPECT(cells[0].figure.noisy);
+}
+
+static void test_a_busy_sibling(void) {
+    reset(ENOENT, 1.4);
+    core.busy_share = 0.7;
+    EXPECT(!run(CYCLES_BEST).always_busy && figures_are_right());
+    core.busy_share = 1;
+    EXPECT(run(CYCLES_BEST).always_busy && cells[0].figure.noisy && cells[3].figure.noisy);
+}
+
+int main(void) {
+    EXPECT(quantile((double[]){4, 1, 3, 2}, 4, 0.5) == 2.5 && quantile((double[]){7}, 1, 0.75) == 7);
+    test_counters();
+    test_timers();
+    test_a_busy_sibling();
+    return TEST_STATUS;
+}

@@ -1,0 +1,54 @@
+"""The tests of the command line use the programs of the `native` preset."""
+
+import fcntl
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def must_run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout
+
+
+def runner(*program):
+    def run(*arguments, **options):
+        options = {"text": True, "timeout": 600, **options}
+        return subprocess.run([*map(str, program), *map(str, arguments)], capture_output=True, check=False, **options)
+
+    return run
+
+
+def built(preset):
+    """Bring a preset's build up to date; one worker at a time."""
+    (ROOT / "build").mkdir(exist_ok=True)
+    with (ROOT / "build" / f"{preset}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (ROOT / "build" / preset / "build.ninja").exists():
+            must_run("cmake", "--preset", preset, cwd=ROOT)
+        must_run("cmake", "--build", "--preset", preset, cwd=ROOT)
+    return ROOT / "build" / preset
+
+
+@pytest.fixture(scope="session")
+def build():
+    return built("native")
+
+
+@pytest.fixture(scope="session")
+def lab(build):
+    return runner(build / "groestl-lab")
+
+
+@pytest.fixture(scope="session")
+def broken_lab(build):
+    return runner(build / "harness/tests/groestl-lab-broken")
+
+
+@pytest.fixture(scope="session")
+def arm_build():
+    return built("aarch64")

@@ -1,0 +1,164 @@
+"""The shape of what `list`, `bench`, `profile` and groestl-bench print. No test depends on a speed."""
+
+import csv
+import json
+import os
+import pty
+import re
+import resource
+import signal
+import subprocess
+
+import pytest
+from conftest import ROOT, runner
+from groestl_lab.profile import parse_counters
+
+BRIEF = ("--kernel", "ttable", "--kernel", "portable", "--seconds", 0.05)
+COLUMNS = "kernel,algorithm,bits,messages,length,cycles_per_byte,spread,clock,cache,status"
+COMMANDS = ["list", "check", "bench", "profile", "sum"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_examples_and_the_manual_page_has_its_options(lab, command):
+    done = lab(command, "--help")
+    assert done.returncode == 0
+    assert f"Examples:\n  groestl-lab {command}" in done.stdout
+    assert re.search(rf"^  {command} ", lab("--help").stdout, re.M)
+    manual = (ROOT / "docs/groestl-lab.1").read_text().replace("\\-", "-")
+    assert [option for option in re.findall(r"--[a-z-]+", done.stdout) if option not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("frobnicate", "unknown command 'frobnicate'"),
+        ("bench --kernel nope", "unknown kernel 'nope'"),
+        ("check --kernel ttable --kernel nope*", "unknown kernel 'nope*'"),
+        ("check --kernel ttable --algorithm groestl0", "ttable does not compute Grøstl-0"),
+        ("bench --kernel avx2-vaes-many", "give --messages"),
+        ("bench --kernel reference --messages 2", "only one message at a time"),
+        ("bench --lengths 64,x", "bad length 'x'"),
+        ("bench --lengths 0", "bad length '0'"),
+        ("bench --lengths -1", "bad length '-1'"),
+        ("bench --lengths 64,", "bad length ''"),
+        ("bench --lengths 99999999999999999999", "bad length"),
+        ("bench --lengths 100000000 --messages 100", "more than 256 MiB"),
+        ("bench --bits 250", "bad --bits '250'"),
+        ("bench --messages 0", "bad --messages '0'"),
+        ("bench --seconds nan", "bad --seconds"),
+        ("bench --clock sundial", "give counter, calibrated or ticks"),
+        ("list --format xml", "give table, markdown, csv or json"),
+        ("bench --lengths", "--lengths needs a value"),
+        ("bench --fast", "unknown option '--fast'"),
+        ("bench -x", "unknown option '-x'"),
+        ("list extra", "unexpected argument 'extra'"),
+        ("profile --kernel *able", "profile takes one kernel"),
+    ],
+)
+def test_a_wrong_call_gets_one_line(lab, arguments, cause):
+    done = lab(*arguments.split())
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert cause in done.stderr
+
+
+def test_csv_has_a_row_for_each_kernel_size_and_length(lab):
+    lines = lab("bench", *BRIEF, "--format", "csv").stdout.splitlines()
+    assert lines[0].startswith(COLUMNS)
+    rows = list(csv.DictReader(lines))
+    lengths = ["8", "64", "80", "200", "576", "1536", "4096", "long"]
+    expected = [(kernel, bits, n) for bits in ("256", "512") for kernel in ("portable", "ttable") for n in lengths]
+    assert [(row["kernel"], row["bits"], row["length"]) for row in rows] == expected
+    assert {(row["messages"], row["cache"]) for row in rows} == {("1", "warm")}
+    assert {row["status"] for row in rows} <= {"ok", "noisy"}
+    assert all(float(row["cycles_per_byte"]) > 0 for row in rows if row["length"] != "long")
+
+
+def test_the_table_names_the_cpu_the_clock_and_the_batch(lab):
+    table = lab("bench", *BRIEF, "--bits", 224, "--lengths", "80,long", "--messages", 5, "--clock", "ticks").stdout
+    assert re.match(r"CPU: .*family.*\nClock:  ticks: .*not core cycles", table)
+    assert "Grøstl-224, cycles/byte by message length, 5 messages at a time" in table
+    assert re.search(r"^kernel +lanes +80 +long +vs ttable +spread$", table, re.M)
+    assert re.search(r"^ttable .* 1\.00x", table, re.M)
+    markdown = lab("list", "--kernel", "ttable", "--format", "markdown").stdout.splitlines()
+    assert [line.count("|") for line in markdown] == [8] * 4
+
+
+def test_output_is_saved_with_what_is_needed_to_repeat_it(lab, tmp_path):
+    target = tmp_path / 'odd "\udcff name'
+    done = lab("bench", *BRIEF, "--lengths", 64, "--output", target)
+    saved = json.loads(target.read_text())
+    assert done.stdout.startswith("CPU:")
+    assert saved["format"] == 1
+    assert saved["method"]["arguments"][:3] == ["bench", "--kernel", "ttable"]
+    assert all(saved["cpu"][key] for key in ("name", "vendor", "family", "features"))
+    assert all(saved["build"][key] for key in ("commit", "compiler", "assembler"))
+    assert all(row["samples"] and set(COLUMNS.split(",")) <= set(row) for row in saved["results"])
+    lab("bench", *BRIEF, "--lengths", 64, "--output", tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text().startswith(COLUMNS)
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize(("path", "cause"), [("absent/a.json", "No such file"), (".", "Is a directory")])
+def test_an_unwritable_output_is_refused_before_measuring(lab, tmp_path, path, cause):
+    done = lab("bench", "--seconds", 3600, "--output", path, cwd=tmp_path)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert cause in done.stderr
+
+
+def test_a_failed_write_keeps_the_old_file(lab, tmp_path):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    target = tmp_path / "a.json"
+    target.write_text("old")
+    done = lab("bench", *BRIEF, "--output", target, preexec_fn=limit_file_size)
+    assert (done.returncode, target.read_text(), list(tmp_path.iterdir())) == (1, "old", [target])
+
+
+def test_a_full_standard_output_is_an_error(build):
+    done = runner("sh", "-c", '"$0" list >/dev/full', build / "groestl-lab")()
+    assert done.returncode == 1
+    assert "cannot write to standard output" in done.stderr
+
+
+def test_progress_shows_only_on_a_terminal(lab, build):
+    arguments = ["bench", *map(str, BRIEF), "--lengths", "64"]
+    assert lab(*arguments).stderr == ""
+    ours, theirs = pty.openpty()
+    subprocess.run([build / "groestl-lab", *arguments], stdout=subprocess.DEVNULL, stderr=theirs, check=True)
+    os.close(theirs)
+    shown = os.read(ours, 4096)
+    os.close(ours)
+    assert re.search(rb"Checking +\d+%.*Measuring +\d+%", shown)
+
+
+def test_google_benchmark_has_every_kernel_and_a_counter(lab, build):
+    bench = runner(build / "groestl-bench")
+    listed = {tuple(name.split("/")[:2]) for name in bench("--benchmark_list_tests").stdout.split()}
+    kernels = json.loads(lab("list", "--format", "json").stdout)["kernels"]
+    assert listed == {(f"groestl{k['bits']}", k["kernel"]) for k in kernels if k["status"] == "ok"}
+    done = bench("--benchmark_filter=256/ttable/64", "--benchmark_min_time=0.01", "--benchmark_format=json")
+    assert json.loads(done.stdout)["benchmarks"][0]["cycles_per_byte"] > 0
+
+
+def test_profile_points_at_the_kernels_source(lab):
+    done = lab("profile", "--kernel", "ttable", "--seconds", 0.3, "--format", "json")
+    if "access is denied" in done.stderr:
+        pytest.skip(done.stderr)
+    report = json.loads(done.stdout)
+    hottest = next(row for row in report["instructions"] if row["function"] == "groestl256_ttable_finish")
+    assert hottest["file"].endswith(".inc")
+    assert hottest["source"].split()[0] == hottest["instruction"].split()[0]
+    assert bool(report["counters"]) != bool(report["no_counters"])
+
+
+def test_profile_says_when_perf_is_missing(lab, tmp_path):
+    (tmp_path / "python3").symlink_to("/usr/bin/python3")
+    done = lab("profile", env={"PATH": str(tmp_path)})
+    assert (done.returncode, done.stderr) == (1, "groestl-lab: perf is needed, but is not on PATH\n")
+
+
+def test_counters_are_read_where_they_exist():
+    report = "12,,cpu_core/cycles/u,1,100\n3,,cpu_atom/cycles/u,1,100\n<not supported>,,instructions:u,0,100\n"
+    assert parse_counters(report) == {"cycles": 15}

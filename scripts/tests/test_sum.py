@@ -1,0 +1,106 @@
+"""`sum` beside sha256sum: the same output apart from the digests, and the same exit status."""
+
+import random
+import re
+
+import pytest
+from conftest import ROOT, runner
+
+EMPTY = "1a52d11d550039be16107f9c58db9ebcc417f16f736adb2502567119f0083467"
+NAMES = ["plain", "with space", " lead", "*star", "new\nline", "back\\slash", "cr\rname", "(a) = b", "\udcffbytes"]
+sha256sum = runner("sha256sum")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for index, name in enumerate(NAMES):
+        (tmp_path / name).write_bytes(bytes(range(index)) * 50)
+    (tmp_path / "folder").mkdir()
+    return tmp_path
+
+
+@pytest.fixture
+def both(lab, folder):
+    def in_folder(run, *first):
+        return lambda *arguments, stdin=b"": run(*first, *arguments, cwd=folder, text=False, input=stdin)
+
+    return in_folder(lab, "sum"), in_folder(sha256sum)
+
+
+def shape(done):
+    output = re.sub(rb"[0-9a-f]{64}", b"DIGEST", done.stdout).replace(b"GROESTL256", b"SHA256")
+    return done.returncode, output, re.findall(rb"WARNING.*|no file was verified|no properly formatted", done.stderr)
+
+
+@pytest.mark.parametrize("options", ["", "--tag", "-z", "--tag -z", "-b", "--quiet", "--strict", "-c --tag", "-c -z"])
+@pytest.mark.parametrize("files", [NAMES, ["plain", "absent", "folder", "-", "plain"], []])
+def test_printing(both, options, files):
+    ours, theirs = (shape(run(*options.split(), *files, stdin=b"abc")) for run in both)
+    assert ours == theirs
+
+
+def first_line_with(old, new):
+    return lambda text: text + text.splitlines(keepends=True)[0].replace(old, new)
+
+
+DAMAGES = {
+    "none": lambda text: text,
+    "a missing file": first_line_with(b"plain", b"absent"),
+    "a folder": first_line_with(b"plain", b"folder"),
+    "a mismatch": first_line_with(b"plain", b"with space"),
+    "only a missing file": lambda text: text.splitlines()[0].replace(b"plain", b"absent"),
+    "junk": lambda text: b"junk\n# comment\n\n" + text + b"dead beef\n",
+    "only junk": lambda text: b"junk\n",
+    "nothing": lambda text: b"",
+    "crlf": lambda text: text.replace(b"\n", b"\r\n"),
+    "upper case": lambda text: re.sub(rb"[0-9a-f]{64}", lambda digest: digest[0].upper(), text),
+    "no last newline": lambda text: text[:-1],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+@pytest.mark.parametrize("style", ["", "--tag", "-b"])
+def test_checking(both, style, damage):
+    lists = [DAMAGES[damage](run(*style.split(), *NAMES).stdout) for run in both]
+    for options in ("", "--quiet", "--status", "--strict", "--ignore-missing", "--ignore-missing --status", "-w"):
+        ours, theirs = (shape(run("-c", *options.split(), stdin=text)) for run, text in zip(both, lists, strict=True))
+        assert ours == theirs, options
+
+
+def test_sizes_are_inferred_line_by_line(both, folder):
+    run = both[0]
+    lines = [run("--bits", bits, "with space").stdout for bits in (512, 224, 256, 384, 128)]
+    (folder / "list").write_bytes(b"\xef\xbb\xbf" + b"".join(lines) + run("--bits", 8, "--tag", "with space").stdout)
+    assert shape(run("-c", "--strict", "list")) == (0, b"with space: OK\n" * 6, [])
+    assert run("-c", "--bits", 384, "list").stdout == b"with space: OK\n"
+    assert run("-c", "absent", "list").returncode == 1
+
+
+def test_a_long_line_is_only_malformed(both):
+    done = both[0]("-c", stdin=f"{EMPTY}  {'x' * 200000}\n{EMPTY}  plain\n".encode())
+    assert shape(done) == (0, b"plain: OK\n", [b"WARNING: 1 line is improperly formatted"])
+
+
+def test_a_digest_is_the_known_answer(lab):
+    text = (ROOT / "kat/groestl/LongMsgKAT_512.txt").read_text()
+    message, digest = re.search(r"Len = 8000\nMsg = (\w+)\nMD = (\w+)", text).groups()
+    assert (
+        lab("sum", "--bits", 512, input=bytes.fromhex(message), text=False).stdout == f"{digest.lower()}  -\n".encode()
+    )
+    assert lab("sum", input="").stdout == f"{EMPTY}  -\n"
+
+
+@pytest.mark.parametrize("bits", [256, 512])
+def test_batches_and_streams_agree_with_the_vector_checker(lab, tmp_path, bits):
+    generator = random.Random(bits)
+    chunk = 128 << 10
+    sizes = [generator.randrange(300) for _ in range(200)] + [chunk - 1] * 10 + [chunk, chunk + 1, 2 * chunk, 400000]
+    generator.shuffle(sizes)
+    contents = [generator.randbytes(size) for size in sizes]
+    for index, content in enumerate(contents):
+        (tmp_path / str(index)).write_bytes(content)
+    lines = lab("sum", "--bits", bits, *range(len(sizes)), cwd=tmp_path).stdout.splitlines()
+    assert [line.split()[1] for line in lines] == [str(index) for index in range(len(sizes))]
+    records = zip(contents, lines, strict=True)
+    vectors = "".join(f"Len = {8 * len(data)}\nMsg = {data.hex()}\nMD = {line.split()[0]}\n" for data, line in records)
+    assert lab("check", "--kernel", "portable", "/dev/stdin", input=vectors).returncode == 0
