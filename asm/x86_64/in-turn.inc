@@ -11,9 +11,14 @@ p_table: SCHEDULE_TABLE
 %assign table_perm Q
 q_table: SCHEDULE_TABLE
 
-%define saved_chain rsp + ROUND_FRAME
-%define waiting     saved_chain + STATE     ; the state that is not in the registers
-%define FRAME       ROUND_FRAME + 2 * STATE
+%define waiting rsp + ROUND_FRAME       ; the message's rows, while Q runs
+%if LANES == 1
+    %define saved_chain waiting + STATE ; SSE needs it aligned
+    %define FRAME       ROUND_FRAME + 2 * STATE
+%else
+    %define saved_chain chain           ; holds rows while the kernel runs, which keeps the frame small
+    %define FRAME       ROUND_FRAME + STATE
+%endif
 
 %macro PERMUTE_ROWS 1                   ; the permutation's table
     COUNT ADD_ROW, 8, %1 + FIRST

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <map>
 #include <string>
+#include <vector>
 
 extern "C" {
 #include "cli/cli.h"
@@ -76,9 +77,43 @@ void register_lengths(const hasher &subject) {
     }
 }
 
+// groestl_hash_many against a loop over groestl_hash, on batches that do not fill the lanes evenly.
+void compare_with_loop(benchmark::State &state, unsigned bits, const std::vector<size_t> &lengths) {
+    uint8_t *data = random_data(SLOPE_TO);
+    const std::vector<const void *> messages(lengths.size(), data);
+    std::vector<uint8_t> digests(lengths.size() * bits / 8);
+    std::vector<double> ratios;
+    while (state.KeepRunning()) {
+        constexpr int repeats = 8;
+        const uint64_t start = clock_read(&cycles);
+        for (int n = 0; n < repeats; n++)
+            groestl_hash_many(bits, digests.data(), messages.data(), lengths.data(), lengths.size());
+        const uint64_t middle = clock_read(&cycles);
+        for (int n = 0; n < repeats; n++)
+            for (size_t i = 0; i < lengths.size(); i++) groestl_hash(bits, &digests[i * bits / 8], data, lengths[i]);
+        ratios.push_back(static_cast<double>(clock_read(&cycles) - middle) / static_cast<double>(middle - start));
+    }
+    state.counters["speed_up_over_loop"] = quantile(ratios.data(), ratios.size(), 0.5);
+    std::free(data);
+}
+
+void register_uneven_batches() {
+    std::map<std::string, std::vector<size_t>> batches = {
+        {"one", {64}}, {"three", {0, 64, 128}}, {"five", {80, 80, 80, 80, 80}}, {"one-long", {SLOPE_TO}}};
+    batches["one-long"].resize(16, 64);
+    uint64_t random = 1;
+    for (const size_t limit : {200, 2000})
+        for (int i = 0; i < 64; i++) batches["under-" + std::to_string(limit)].push_back(random_below(&random, limit));
+    for (const unsigned bits : {256, 512})
+        for (const auto &[name, lengths] : batches)
+            // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): as above
+            benchmark::RegisterBenchmark(("uneven/" + std::to_string(bits) + "/" + name).c_str(), compare_with_loop,
+                                         bits, lengths);
+}
+
 void print_help() {
     benchmark::PrintDefaultHelp();
-    std::puts("\nBenchmarks are named groestlBITS/KERNEL/LENGTH. Examples:\n"
+    std::puts("\nBenchmarks are named groestlBITS/KERNEL/LENGTH, and uneven/BITS/BATCH. Examples:\n"
               "  groestl-bench --benchmark_filter='groestl256/avx.*/(64|long)$'\n"
               "  groestl-bench --benchmark_repetitions=5 --benchmark_out=run.json");
 }
@@ -98,6 +133,7 @@ int main(int argc, char **argv) {
     add_built_in_hashers(&all);
     for (size_t i = 0; i < all.count; i++)
         if (all.at[i].algorithm == GROESTL && hasher_runs(&all.at[i])) register_lengths(all.at[i]);
+    register_uneven_batches();
     const size_t ran = benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
     return ran == 0 ? WRONG_CALL : any_failed ? FAILURE : SUCCESS;

@@ -15,7 +15,7 @@ static const char HELP[] =
     "  --seconds S    How long to hash (default 2)\n"
     "  --top N        How many instructions to show (default 25)\n"
     "  --format NAME  table (default), markdown, csv or json\n"
-    "  --work-only    Only hash, for use under another profiler\n\n"
+    "  --work-only    Only hash and print the rate, for use under another profiler\n\n"
     "Examples:\n"
     "  groestl-lab profile --kernel aesni\n"
     "  groestl-lab profile --kernel ttable --bits 512 --length 64 --top 10\n";
@@ -24,7 +24,10 @@ static void work_for(double seconds, const struct hasher *hasher, unsigned bits,
     uint8_t *data = random_data(workload_size(length, messages));
     struct workload work = workload_of(hasher, bits, length == LENGTH_LONG ? SLOPE_TO : length, messages, data);
     const size_t repeats = 1 + (1 << 18) / (work.length * messages);
-    for (const double end = wall_seconds() + seconds; wall_seconds() < end;) workload_run(&work, repeats);
+    const double start = wall_seconds();
+    size_t calls = 0;
+    for (; wall_seconds() < start + seconds; calls += repeats) workload_run(&work, repeats);
+    printf("%.0f bytes a second\n", (double)calls * (double)(work.length * messages) / (wall_seconds() - start));
     workload_free(&work);
     free(data);
 }

@@ -204,26 +204,13 @@ INLINE void run(size_t block, struct batch *batch) {
     }
 }
 
-// The buffers are only as large as the kernel needs, which keeps the stack under 2 KiB with every kernel's frame.
-static void run_in_frame(struct batch *batch) {
-    enum { CACHE_LINE = 64 };
-    const size_t states = batch->many->lanes * groestl_block_size(batch->many);
-    uint8_t buffers[2 * states + CACHE_LINE];
-    batch->h = buffers + -(uintptr_t)buffers % CACHE_LINE;
-    batch->tails = batch->h + states;
-    if (batch->many->bits == 256)
-        run(64, batch);
-    else
-        run(128, batch);
-}
-
-void groestl_hash_many_with(const struct groestl_kernel *many, const struct groestl_kernel *one, unsigned digest_bits,
-                            uint8_t *digests, const void *const *messages, const size_t *lengths, size_t count) {
-    if (!many || count < many->min_lanes) {
-        for (size_t i = 0; i < count; i++)
-            groestl_hash_with(one, digest_bits, digests + i * (digest_bits / 8), messages[i], lengths[i]);
-        return;
-    }
+// The buffers are only as large as the kernel needs, and a plain loop has none: that keeps the stack under 2 KiB.
+NOT_INLINE static void hash_in_lanes(const struct groestl_kernel *many, const struct groestl_kernel *one,
+                                     unsigned digest_bits, uint8_t *digests, const void *const *messages,
+                                     const size_t *lengths, size_t count) {
+    enum { ALIGNMENT = 64 };
+    const size_t states = many->lanes * groestl_block_size(many);
+    uint8_t buffers[2 * states + ALIGNMENT];
     struct batch batch; // no initialiser, which would take the time to clear the lanes
     batch.many = many;
     batch.one = one;
@@ -233,7 +220,22 @@ void groestl_hash_many_with(const struct groestl_kernel *many, const struct groe
     batch.lengths = lengths;
     batch.count = count;
     batch.started = 0;
-    run_in_frame(&batch);
+    batch.h = buffers + -(uintptr_t)buffers % ALIGNMENT;
+    batch.tails = batch.h + states;
+    if (many->bits == 256)
+        run(64, &batch);
+    else
+        run(128, &batch);
+}
+
+void groestl_hash_many_with(const struct groestl_kernel *many, const struct groestl_kernel *one, unsigned digest_bits,
+                            uint8_t *digests, const void *const *messages, const size_t *lengths, size_t count) {
+    if (many && count >= many->min_lanes) {
+        hash_in_lanes(many, one, digest_bits, digests, messages, lengths, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        groestl_hash_with(one, digest_bits, digests + i * (digest_bits / 8), messages[i], lengths[i]);
 }
 
 int groestl_hash_many_kernel(const char *kernel, unsigned digest_bits, uint8_t *digests, const void *const *messages,

@@ -9,8 +9,10 @@
 
 #if defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline))
+#define NOT_INLINE __attribute__((noinline))
 #else
 #define INLINE static inline
+#define NOT_INLINE
 #endif
 
 enum { COUNT_BYTES = 8, FIRST_PAD_BYTE = 0x80 };

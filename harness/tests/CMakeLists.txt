@@ -31,7 +31,7 @@ if(CMAKE_C_FLAGS MATCHES "sanitize")
     set_tests_properties(stack PROPERTIES DISABLED ON) # the sanitizers pad every frame
 elseif(NOT CMAKE_CROSSCOMPILING)
     add_test(NAME library-over-4-gib COMMAND test-library --huge)
-    if(GROESTL_NASM_VERSION AND CMAKE_SYSTEM_NAME STREQUAL "Linux") # for Bochs
+    if(groestl_assembler MATCHES NASM AND CMAKE_SYSTEM_NAME STREQUAL "Linux") # for Bochs
         groestl_add_program(groestl-lab-static "${harness}/cli/main.c")
         groestl_add_program(test-stack-static test_stack.c)
         target_link_options(groestl-lab-static PRIVATE -static)

@@ -87,7 +87,7 @@ static struct hasher *add(const char *name, groestl_compress_function *compress,
 
 // Permutations that do nothing but break the calling convention; the register check comes before any comparison.
 #define ADD_ASSEMBLY(name, code)                                                                                       \
-    extern groestl_permute_function broken_##name;                                                                     \
+    extern __attribute__((visibility("hidden"))) groestl_permute_function broken_##name;                               \
     __asm__(".pushsection .text.broken, \"ax\"\n.balign 4\nbroken_" #name ":\n" code "\nret\n.popsection");            \
     add("clobbers-" #name, NULL, broken_##name)
 

@@ -11,6 +11,7 @@ import subprocess
 
 import pytest
 from conftest import ROOT, runner
+
 from groestl_lab.profile import parse_counters
 
 BRIEF = ("--kernel", "ttable", "--kernel", "portable", "--seconds", 0.05)
@@ -135,7 +136,10 @@ def test_progress_shows_only_on_a_terminal(lab, build):
 
 def test_google_benchmark_has_every_kernel_and_a_counter(lab, build):
     bench = runner(build / "groestl-bench")
-    listed = {tuple(name.split("/")[:2]) for name in bench("--benchmark_list_tests").stdout.split()}
+    listed = {
+        tuple(name.split("/")[:2])
+        for name in bench("--benchmark_list_tests", "--benchmark_filter=^groestl").stdout.split()
+    }
     kernels = json.loads(lab("list", "--format", "json").stdout)["kernels"]
     assert listed == {(f"groestl{k['bits']}", k["kernel"]) for k in kernels if k["status"] == "ok"}
     done = bench("--benchmark_filter=256/ttable/64", "--benchmark_min_time=0.01", "--benchmark_format=json")

@@ -4,6 +4,7 @@ import csv
 
 import pytest
 from conftest import ROOT, must_run, runner
+
 from groestl_lab.bochs import Outcome, emulate
 from groestl_lab.kernels import find_kernels
 from groestl_lab.tools import LabError

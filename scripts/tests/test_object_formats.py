@@ -2,6 +2,7 @@
 
 import pytest
 from conftest import ROOT, must_run
+
 from groestl_lab.kernels import find_kernels
 
 KERNELS = find_kernels(ROOT / "asm", "x86_64") + find_kernels(ROOT / "asm", "aarch64")
@@ -36,3 +37,17 @@ def test_assembles_and_links(tmp_path, kernel, system):
         f"{stem}_{entry}" for entry in ("compress", "finish", "permute")
     ]
     link(kernel, system, obj)
+
+
+@pytest.mark.parametrize("architecture", ["x86_64", "aarch64"])
+def test_feature_detection_compiles_for_macos_and_windows(tmp_path, architecture):
+    def imports(system, *options):
+        command = ("clang-19", f"--target={architecture}-{system}", "-Wall", "-Wextra", "-Werror", "-ffreestanding")
+        must_run(*command, *options, "-c", ROOT / "harness/library/cpu.c", "-o", tmp_path / "cpu.o")
+        return must_run("llvm-nm-19", "-uj", tmp_path / "cpu.o")
+
+    (tmp_path / "sys").mkdir()  # Apple's SDK is not free to install
+    (tmp_path / "sys/sysctl.h").write_text("int sysctlbyname(const char *, void *, size_t *, void *, size_t);")
+    assert "_sysctlbyname" in imports("apple-macos11", "-nostdlibinc", f"-I{tmp_path}")
+    on_windows = imports("w64-mingw32", "-isystem", "/usr/share/mingw-w64/include")
+    assert ("IsProcessorFeaturePresent" in on_windows) == (architecture == "aarch64")
