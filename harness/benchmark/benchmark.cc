@@ -72,7 +72,6 @@ void register_lengths(const hasher &subject) {
         std::string name = "groestl" + std::to_string(subject.family) + "/" + subject.name + "/";
         name += length == LENGTH_LONG ? "long" : std::to_string(length);
         if (messages > 1) name += "/messages:" + std::to_string(messages);
-        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps what it registers
         benchmark::RegisterBenchmark(name.c_str(), run, &subject, length, messages);
     }
 }
@@ -106,7 +105,6 @@ void register_uneven_batches() {
         for (int i = 0; i < 64; i++) batches["under-" + std::to_string(limit)].push_back(random_below(&random, limit));
     for (const unsigned bits : {256, 512})
         for (const auto &[name, lengths] : batches)
-            // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): as above
             benchmark::RegisterBenchmark(("uneven/" + std::to_string(bits) + "/" + name).c_str(), compare_with_loop,
                                          bits, lengths);
 }

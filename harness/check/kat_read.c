@@ -72,7 +72,8 @@ static bool read_line(struct parser *parser) {
     if (ferror(parser->stream)) return refuse(parser, "%s", strerror(errno));
     parser->line[length] = 0;
     parser->line_ended = c != EOF;
-    if (c == '\r' && (c = next_character(parser)) != '\n') parser->ahead = c;
+    const int after = c == '\r' ? next_character(parser) : '\n';
+    if (after != '\n') parser->ahead = after;
     return true;
 }
 
@@ -220,14 +221,10 @@ static bool parse(struct parser *parser) {
 bool kat_read(struct kat_file *file, FILE *stream, const char *name, struct kat_error *error) {
     *file = (struct kat_file){.name = present(strdup(name))};
     *error = (struct kat_error){.foreign = true};
-    struct parser parser = {.stream = stream,
-                            .ahead = NONE,
-                            .line = present(malloc(KAT_MAX_LINE + 1)),
-                            .file = file,
-                            .error = error,
-                            .expected = ANY};
+    static char line[KAT_MAX_LINE + 1];
+    struct parser parser = {
+        .stream = stream, .ahead = NONE, .line = line, .file = file, .error = error, .expected = ANY};
     const bool ok = parse(&parser);
-    free(parser.line);
     if (!ok) kat_free(file);
     return ok;
 }

@@ -22,6 +22,13 @@ static void add_samples(struct table *table, const struct figure *figure) {
     add_value(table, "[%s]", text);
 }
 
+static void add_number(struct table *table, bool exists, int decimals, double number) {
+    if (exists)
+        add_value(table, "%.*f", decimals, number);
+    else
+        add_value(table, "%s", "");
+}
+
 static void add_rows(struct table *table, const struct results *results, const struct hasher *hasher, unsigned bits,
                      bool with_samples) {
     const struct cell *cells = cells_of(results, hasher, bits);
@@ -35,8 +42,8 @@ static void add_rows(struct table *table, const struct results *results, const s
             add_text(table, "long");
         else
             add_value(table, "%zu", results->lengths.at[i]);
-        add_value(table, cells ? "%.3f" : "", figure->cycles_per_byte);
-        add_value(table, cells ? "%.4f" : "", figure->spread);
+        add_number(table, cells, 3, figure->cycles_per_byte);
+        add_number(table, cells, 4, figure->spread);
         add_text(table, "%s", CLOCK_NAMES[results->session.clock->kind]);
         add_text(table, "warm");
         add_text(table, "%s",

@@ -115,11 +115,12 @@ static void warn_of(size_t count, const char *one, const char *several) {
 static bool check_list(const char *name, struct file_queue *queue, struct tally *tally) {
     const struct options *options = tally->options;
     *tally = (struct tally){.options = options};
-    FILE *list = strcmp(name, "-") == 0 ? stdin : fopen(name, "rb");
-    const char *title = list == stdin ? "standard input" : name;
+    const bool is_stdin = strcmp(name, "-") == 0;
+    FILE *list = is_stdin ? stdin : fopen(name, "rb");
+    const char *title = is_stdin ? "standard input" : name;
     if (list) check_lines(list, title, queue, tally);
     const int error = !list || ferror(list) ? errno : 0;
-    if (list && list != stdin) fclose(list);
+    if (list && !is_stdin) fclose(list);
     flush_files(queue);
     if (error || !tally->listed) {
         complain_about(title, error ? strerror(error) : "no properly formatted checksum lines found");

@@ -77,7 +77,8 @@ static char *parse_tagged(char *text, struct file_job *job) {
 // digest, a blank, then a space or * for the mode; BSD's lists have no mode
 static char *parse_plain(char *text, unsigned bits, struct file_job *job) {
     text = parse_digest(text, job);
-    if (!text || !*text || !strchr(BLANKS, *text++) || (!bits && job->bits < SMALLEST_INFERRED)) return NULL;
+    if (!text || !*text || !strchr(BLANKS, *text) || (!bits && job->bits < SMALLEST_INFERRED)) return NULL;
+    text++;
     return text + ((*text == ' ' || *text == '*') && text[1]);
 }
 

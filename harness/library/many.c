@@ -32,7 +32,7 @@ static const uint64_t Q_OF_ZERO_512[] = {0x867a41a92605d123, 0xfb02f382bd3555e9,
                                          0x3a4065fc97be8bd4, 0xa2830a36a2c87a10};
 
 INLINE void remove_q_of_zero(size_t block, uint8_t *h) {
-    uint8_t q[GROESTL_MAX_BLOCK / 2];
+    uint8_t q[GROESTL_MAX_BLOCK / 2] = {0};
     for (size_t j = 0; j < block / 16; j++)
         store_big_endian(q + 8 * j, (block == 64 ? Q_OF_ZERO_256 : Q_OF_ZERO_512)[j]);
     for (size_t i = 0; i < block / 2; i++) h[block / 2 + i] ^= q[i];

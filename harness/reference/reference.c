@@ -64,7 +64,7 @@ static void shift_bytes(struct reference_variant variant, enum permutation which
         {[P] = {0, 1, 2, 3, 4, 5, 6, 11}, [Q] = {1, 3, 5, 11, 0, 2, 4, 6}},
     };
     const size_t *shift = shifts[variant.columns == 16][variant.tweaked ? which : P];
-    uint8_t old[REFERENCE_MAX_BLOCK];
+    uint8_t old[REFERENCE_MAX_BLOCK] = {0};
     memcpy(old, state, ROWS * variant.columns);
     for (size_t column = 0; column < variant.columns; column++)
         for (size_t row = 0; row < ROWS; row++)

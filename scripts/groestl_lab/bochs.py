@@ -110,7 +110,8 @@ def _map_pages(memory: bytearray) -> None:
 
 def _pass_arguments(memory: bytearray, arguments: Sequence[str]) -> None:
     """Lay out the stack as Linux does for a new process."""
-    pointers, at = [], ARGUMENT_TEXT
+    pointers: list[int] = []
+    at = ARGUMENT_TEXT
     for argument in map(os.fsencode, arguments):
         if at + len(argument) >= PROGRAM_START or len(pointers) > 1000:
             raise LabError("the arguments are too long")
