@@ -22,8 +22,6 @@
 
 bits 64
 default rel
-%use smartalign
-alignmode p6, nojmp
 
 ; EACH STEP, 0, 3, 6 runs STEP 0, STEP 3, STEP 6.
 %macro EACH 2-*
@@ -62,13 +60,35 @@ alignmode p6, nojmp
 %define argument2 rdx
 %define argument3 rcx
 
+; Mach-O's linkers take every label for the start of a function. So there the labels that only other formats'
+; unwind data needs are left out, and each branch target repeats its function's entry.
+%macro MARK 1
+    %ifndef MACHO
+%1:
+    %endif
+%endmacro
+
+%macro TARGET 1
+%1:
+    %ifdef MACHO
+        UNWIND_DATA %1
+        section .text
+    %endif
+%endmacro
+
+%macro ALIGN_CODE 1                     ; with few no-ops, and without the labels of NASM's smartalign
+    times ($$ - $) % %1 / 8 db 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0
+    times ($$ - $) % %1 / 3 db 0x0f, 0x1f, 0
+    times ($$ - $) % %1 nop
+%endmacro
+
 %macro ENTRY 1                          ; compress, finish or permute
     %xdefine symbol groestl%[BITS]_%[KERNEL]_%1
     %ifdef PREFIX
         %xdefine symbol %[PREFIX]%[symbol]
     %endif
     section .text align=64
-    align 16
+    align 16, int3
     %ifdef ELF
         global symbol:function hidden (%[symbol].end - %[symbol])
     %elifdef MACHO
@@ -80,17 +100,17 @@ alignmode p6, nojmp
 symbol:
     endbr64
     push    rbp
-.pushed_rbp:
+    MARK .pushed_rbp
     %ifdef WIN64
         WIN64_PROLOGUE
     %else
         mov     rbp, rsp
-.framed:
+        MARK .framed
         %ifdef SAVED
             EACH SAVE, SAVED
         %endif
     %endif
-.entered:
+    MARK .entered
     %ifdef FRAME
         sub     rsp, FRAME
         and     rsp, -64
@@ -109,7 +129,7 @@ symbol:
         %endif
         leave
     %endif
-.left:
+    MARK .left
     ret
 .end:
     UNWIND_DATA
@@ -123,7 +143,7 @@ symbol:
 
 %macro SAVE 1
     push    %1
-.pushed_%1:
+    MARK .pushed_%1
     %assign saved_count saved_count + 1
     %assign slot_of_%1 saved_count
 %endmacro
@@ -189,14 +209,14 @@ common_frame:
     %assign saves saves << 3 | (number_of_%1 == 3 ? 1 : number_of_%1 - 10)
 %endmacro
 
-%macro UNWIND_DATA 0
+%macro UNWIND_DATA 0-1 symbol           ; from where on
     %assign saves 0
     %ifdef SAVED
         EACH DESCRIBE_SAVE, SAVED
     %endif
     section __LD,__compact_unwind data debug align=8
-    dq symbol
-    dd .end - symbol
+    dq %1
+    dd .end - %1
     dd 1 << 24 | saved_count << 16 | saves  ; a frame marked by rbp
     dq 0, 0
 %endmacro

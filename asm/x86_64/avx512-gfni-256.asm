@@ -67,8 +67,7 @@
 %macro ALL_ROUNDS 1-2                   ; the permutations
     lea     constants, [round_constants + 2 * BLOCK]
     lea     constants_end, [constants + 2 * BLOCK * ROUNDS]
-    ROUND_LOOP %0 * COLUMNS
-%%rounds:
+    ROUND_LOOP %0 * COLUMNS, %%rounds
     EACH ROUND, %{1:-1}
     add     constants, 2 * BLOCK
     cmp     constants, constants_end

@@ -71,8 +71,7 @@
 %macro ALL_ROUNDS 0
     lea     keys, [round_keys + 4 * VECTOR]
     lea     keys_end, [keys + 4 * VECTOR * ROUNDS]
-    ROUND_LOOP 2 * COLUMNS
-%%rounds:
+    ROUND_LOOP 2 * COLUMNS, %%rounds
     COUNT SUB_BYTES, 4
     COUNT SHIFT_AND_SWAP, 4
     COUNT SHIFT_BYTES, 4

@@ -14,14 +14,15 @@
 %define p_state argument0
 %define q_state argument1
 
-; Starts a loop whose every pass does one round of %1 columns. The estimator looks for compress's.
-%macro ROUND_LOOP 1
-    align 32
+; Starts the loop %2, whose every pass does one round of %1 columns. The estimator looks for compress's.
+%macro ROUND_LOOP 2
+    ALIGN_CODE 32
     %ifdef in_compress
         %assign %%columns %1
-.round_loop_%[%%columns]_%[loops]:
+        MARK .round_loop_%[%%columns]_%[loops]
         %assign loops loops + 1
     %endif
+    TARGET %2
 %endmacro
 %assign loops 0
 
@@ -29,12 +30,12 @@
     xor     offset, offset
     test    count, count
     jz      %%done
-%%block:
+    TARGET %%block
     COMPRESS_BLOCK
     add     offset, BLOCK
     dec     count
     jnz     %%block
-%%done:
+    TARGET %%done
 %endmacro
 
 %define in_compress
@@ -47,7 +48,7 @@ RETURN
 
 ENTRY finish
     LOAD_CHAIN
-.blocks:
+    TARGET .blocks
     COMPRESS_BLOCKS
     mov     blocks, last                ; once more for the last block, if there is one
     mov     count, 1

@@ -65,8 +65,7 @@
 %macro ALL_ROUNDS 1                     ; whether Q, in the spare bank, runs too
     lea     counters, [round_counters]
     lea     counters_end, [counters + VECTOR * ROUNDS]
-    ROUND_LOOP (1 + %1) * VECTOR
-%%rounds:
+    ROUND_LOOP (1 + %1) * VECTOR, %%rounds
     ROUND P
     %if %1
         SWAP_BANKS

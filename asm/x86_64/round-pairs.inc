@@ -91,8 +91,7 @@
     START_ROUNDS %1
     sub     keys_end, 4 * VECTOR
     EACH SUB_PAIR, 0, 3, 6, 1
-    ROUND_LOOP 16
-%%rounds:
+    ROUND_LOOP 16, %%rounds
     PAIRS_ROUND 1
     cmp     keys, keys_end
     jne     %%rounds

@@ -76,14 +76,13 @@
     START_ROUNDS %1
     sub     keys_end, STATE
     EACH SUB_ROW, 0, 3, 6, 1, 4, 7, 2, 5
-    ROUND_LOOP 2 * VECTOR
-%%rounds:                               ; the banks are back in their places after two
+    ROUND_LOOP 2 * VECTOR, %%rounds     ; the banks are back in their places after two
     ROWS_ROUND 1
     cmp     keys, keys_end
     je      %%last
     ROWS_ROUND 1
     jmp     %%rounds
-%%last:
+    TARGET %%last
     SWAP_BANKS
     ROWS_ROUND 0
 %endmacro

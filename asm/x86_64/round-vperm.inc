@@ -116,8 +116,7 @@
 
 %macro ALL_ROUNDS 1                     ; the table
     START_ROUNDS %1
-    ROUND_LOOP VECTOR
-%%rounds:
+    ROUND_LOOP VECTOR, %%rounds
     movaps  nibble_mask, [low_nibbles]
     movaps  one_over, [reciprocals]
     movaps  a_over, [a_quotients]

@@ -29,7 +29,8 @@
 COUNT NAME_LOW_LANE, 16
 
 ; V op, result, a, b. SSE has two operands, so it first copies a unless that is the result.
-%macro V 4
+; With .nolist, a profile points at the line that uses it.
+%macro V 4.nolist
     %ifdef VEX
         v%1     %2, %3, %4
     %else

@@ -102,8 +102,7 @@
     xor     round, round
     lea     old_states, [state(P, 0) + 128]
     lea     new_states, [state(P, 1) + 128]
-    ROUND_LOOP %0 * COLUMNS
-%%rounds:
+    ROUND_LOOP %0 * COLUMNS, %%rounds
     %rep %0
         ROUND %1
         %rotate 1

@@ -31,7 +31,7 @@ struct kat_file {
 struct kat_error {
     size_t line;
     char cause[200];
-    bool foreign; // nothing so far looked like a vector file
+    bool foreign; // it does not look like a vector file at all
 };
 
 // After a failure there is nothing to free.

@@ -10,7 +10,7 @@
 #include <strings.h>
 
 enum field { LEN, MSG, SEED, J, REPEAT, TEXT, MD, FIELD_COUNT, ANY = FIELD_COUNT };
-static const char *const FIELD_NAMES[] = {"Len", "Msg", "Seed", "j", "Repeat", "Text", "MD"};
+static const char *const FIELD_NAMES[] = {"Len", "Msg", "Seed", "j", "Repeat", "Text", "MD", [ANY] = "field"};
 static const enum field RECORD_START[] = {[KAT_MESSAGES] = LEN, [KAT_MONTE_CARLO] = J, [KAT_REPEATED] = REPEAT};
 
 #define MAX_REPEATED_BYTES (UINT64_C(1) << 40)
@@ -218,6 +218,19 @@ static bool parse(struct parser *parser) {
     return refuse(parser, "the last record has no %s: the file is cut off", FIELD_NAMES[parser->expected]);
 }
 
+// A file that went wrong before its first field is still a vector file if a digest soon follows.
+static bool has_digest_soon(struct parser *parser) {
+    parser->error = &(struct kat_error){0};
+    bool found = false;
+    for (int lines = 0; !found && lines < 50 && parser->line_ended && read_line(parser); lines++) {
+        char *equals = strchr(parser->line, '=');
+        if (equals) *equals = 0;
+        found = equals && strcasecmp(trim(parser->line), FIELD_NAMES[MD]) == 0;
+    }
+    parser->error = NULL;
+    return found;
+}
+
 bool kat_read(struct kat_file *file, FILE *stream, const char *name, struct kat_error *error) {
     *file = (struct kat_file){.name = present(strdup(name))};
     *error = (struct kat_error){.foreign = true};
@@ -225,6 +238,7 @@ bool kat_read(struct kat_file *file, FILE *stream, const char *name, struct kat_
     struct parser parser = {
         .stream = stream, .ahead = NONE, .line = line, .file = file, .error = error, .expected = ANY};
     const bool ok = parse(&parser);
+    if (!ok && error->foreign) error->foreign = !has_digest_soon(&parser);
     if (!ok) kat_free(file);
     return ok;
 }

@@ -44,8 +44,20 @@ static bool add_stream(struct kat_set *set, FILE *stream, const char *name, bool
 
 static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the folders, whose links are not followed
-static bool add_folder(struct kat_set *set, const char *folder) {
+// The folders that lead to the one in hand, to notice a link back to one of them.
+struct trail {
+    struct stat folder;
+    const struct trail *parent;
+};
+
+static bool has_visited(const struct trail *trail, const struct stat *folder) {
+    while (trail && (trail->folder.st_dev != folder->st_dev || trail->folder.st_ino != folder->st_ino))
+        trail = trail->parent;
+    return trail != NULL;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the folders
+static bool add_folder(struct kat_set *set, const char *folder, const struct trail *trail) {
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, is_visible, alphasort);
     if (count < 0) return complain(folder);
@@ -55,10 +67,10 @@ static bool add_folder(struct kat_set *set, const char *folder) {
         char *path = allocate(size, 1);
         snprintf(path, size, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", entries[i]->d_name);
         struct stat status;
-        if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            ok &= add_folder(set, path);
-        else if (stat(path, &status) != 0)
+        if (stat(path, &status) != 0)
             ok = complain(path);
+        else if (S_ISDIR(status.st_mode))
+            ok &= has_visited(trail, &status) || add_folder(set, path, &(struct trail){status, trail});
         else if (S_ISREG(status.st_mode))
             ok &= add_stream(set, fopen(path, "rb"), path, true);
         free(path);
@@ -73,7 +85,7 @@ bool kat_add_path(struct kat_set *set, const char *path) {
     if (stat(path, &status) != 0) return complain(path);
     if (!S_ISDIR(status.st_mode)) return add_stream(set, fopen(path, "rb"), path, false);
     const size_t before = set->count;
-    if (!add_folder(set, path)) return false;
+    if (!add_folder(set, path, &(struct trail){status, NULL})) return false;
     if (set->count == before) fprintf(stderr, "groestl-lab: %s: the folder has no vector files\n", path);
     return set->count > before;
 }

@@ -33,6 +33,7 @@ void quit(enum status status, const char *format, ...) {
 
 static void set_flag(const struct flag *flag) {
     if (flag->on) *flag->on = true;
+    if (flag->choice) *flag->choice = flag->name;
     if (flag->value) *flag->value = optarg;
     if (!flag->values) return;
     if (flag->values->count == MAX_WORDS) quit(WRONG_CALL, "--%s is given more than %d times", flag->name, MAX_WORDS);
@@ -40,12 +41,13 @@ static void set_flag(const struct flag *flag) {
 }
 
 int read_flags(int argc, char **argv, const struct flag *flags, const char *help, bool takes_operands) {
-    enum { MOST = 24, FIRST_CODE = 256 };
-    struct option options[MOST + 2] = {{"help", no_argument, NULL, 'h'}};
+    enum { MOST = 24, VERSION = 256, FIRST_CODE };
+    struct option options[MOST + 3] = {{"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, VERSION}};
     char letters[MOST + 3] = ":h";
     for (int i = 0; flags[i].name; i++) {
         const int code = flags[i].letter ? flags[i].letter : FIRST_CODE + i;
-        options[i + 1] = (struct option){flags[i].name, flags[i].on ? no_argument : required_argument, NULL, code};
+        const int argument = flags[i].on || flags[i].choice ? no_argument : required_argument;
+        options[i + 2] = (struct option){flags[i].name, argument, NULL, code};
         letters[strlen(letters)] = flags[i].letter;
     }
     for (int code = 0; (code = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
@@ -53,12 +55,14 @@ int read_flags(int argc, char **argv, const struct flag *flags, const char *help
             fputs(help, stdout);
             exit(fflush(stdout) != 0);
         }
+        if (code == VERSION) print_version();
         if (code == ':') quit(WRONG_CALL, "%s needs a value", argv[optind - 1]);
-        if (code == '?' && optopt > 0 && optopt < FIRST_CODE && !strchr(letters, optopt))
+        if (code == '?' && optopt > 0 && optopt < VERSION && !strchr(letters, optopt))
             quit(WRONG_CALL, "unknown option '-%c'; see groestl-lab %s --help", optopt, argv[0]);
-        if (code == '?') quit(WRONG_CALL, "unknown option '%s'; see groestl-lab %s --help", argv[optind - 1], argv[0]);
+        if (code == '?')
+            quit(WRONG_CALL, "unknown or ambiguous option '%s'; see groestl-lab %s --help", argv[optind - 1], argv[0]);
         for (int i = 0; flags[i].name; i++)
-            if (options[i + 1].val == code) set_flag(&flags[i]);
+            if (options[i + 2].val == code) set_flag(&flags[i]);
     }
     if (optind < argc && !takes_operands)
         quit(WRONG_CALL, "unexpected argument '%s'; see groestl-lab %s --help", argv[optind], argv[0]);

@@ -14,6 +14,7 @@ typedef enum status command(int argc, char **argv, const struct hashers *all);
 command run_list, run_check, run_bench, run_profile, run_sum;
 
 int lab_main(int argc, char **argv, const struct hashers *all);
+NO_RETURN void print_version(void);
 extern const char *program_path; // as it was called
 
 // arguments.c
@@ -24,10 +25,11 @@ struct words {
     const char *at[MAX_WORDS];
 };
 
-struct flag { // sets one of the three
+struct flag { // sets those of the last four that it has
     const char *name;
     char letter;
     bool *on;
+    const char **choice; // to its own name; of several flags that share one, the last given wins
     const char **value;
     struct words *values;
 };

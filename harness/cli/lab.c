@@ -38,6 +38,11 @@ static enum status print_help(void) {
     return SUCCESS;
 }
 
+void print_version(void) {
+    puts("groestl-lab " LAB_VERSION " (" LAB_COMMIT ")");
+    exit(fflush(stdout) != 0);
+}
+
 static enum status run(int argc, char **argv, const struct hashers *all) {
     const char *name = argc > 1 ? argv[1] : "-";
     if (strcmp(name, "help") == 0 && argc > 2) {
@@ -45,7 +50,7 @@ static enum status run(int argc, char **argv, const struct hashers *all) {
         argv[2] = (char *)"--help";
     }
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) return print_help();
-    if (strcmp(name, "--version") == 0) return puts("groestl-lab " LAB_VERSION " (" LAB_COMMIT ")") < 0;
+    if (strcmp(name, "--version") == 0) print_version();
     if (name[0] == '-') {
         argv[0] = (char *)"bench";
         return run_bench(argc, argv, all);

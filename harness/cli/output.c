@@ -9,7 +9,7 @@
 
 struct destination {
     char path[PATH_MAX];           // with links followed
-    char temporary[PATH_MAX + 16]; // empty for a device or a pipe, which is written in place
+    char temporary[PATH_MAX + 16]; // empty for a device, a pipe or our own output, which is appended to
     mode_t mode;
 };
 
@@ -17,6 +17,20 @@ static NO_RETURN void give_up(const char *path, const struct destination *destin
     const int error = errno;
     if (destination && destination->temporary[0]) unlink(destination->temporary);
     quit(FAILURE, "cannot write '%s': %s", path, strerror(error));
+}
+
+// Unlike realpath, this also works when the last link's target does not exist yet.
+static void follow_links(char path[PATH_MAX]) {
+    char target[PATH_MAX];
+    for (ssize_t length = 0; (length = readlink(path, target, sizeof target)) > 0;) {
+        char *slash = strrchr(path, '/'), *name = target[0] == '/' || !slash ? path : slash + 1;
+        snprintf(name, (size_t)(path + PATH_MAX - name), "%.*s", (int)length, target);
+    }
+}
+
+static bool is_open_as(int descriptor, const struct stat *file) {
+    struct stat open;
+    return fstat(descriptor, &open) == 0 && open.st_dev == file->st_dev && open.st_ino == file->st_ino;
 }
 
 static void locate(struct destination *destination, const char *path) {
@@ -29,10 +43,12 @@ static void locate(struct destination *destination, const char *path) {
     if (exists && (S_ISDIR(status.st_mode) || access(path, W_OK) != 0)) give_up(path, NULL);
 
     *destination = (struct destination){.mode = status.st_mode & 0777};
-    if (!S_ISREG(status.st_mode) || !realpath(path, destination->path))
-        snprintf(destination->path, sizeof destination->path, "%s", path);
-    if (S_ISREG(status.st_mode))
-        snprintf(destination->temporary, sizeof destination->temporary, "%s.XXXXXX", destination->path);
+    if (!S_ISREG(status.st_mode) ||
+        (exists && (is_open_as(STDOUT_FILENO, &status) || is_open_as(STDERR_FILENO, &status))))
+        return;
+    snprintf(destination->path, sizeof destination->path, "%s", path);
+    follow_links(destination->path);
+    snprintf(destination->temporary, sizeof destination->temporary, "%s.XXXXXX", destination->path);
 }
 
 static int create_temporary(struct destination *destination, const char *path) {
@@ -54,7 +70,7 @@ void save_results(const char *path, const struct results *results, enum format f
     locate(&destination, path);
     const bool in_place = !destination.temporary[0];
     fflush(stdout);
-    FILE *file = in_place ? fopen(path, "w") : fdopen(create_temporary(&destination, path), "w");
+    FILE *file = in_place ? fopen(path, "a") : fdopen(create_temporary(&destination, path), "w");
     if (!file) give_up(path, &destination);
     print_results(file, results, format);
     if (fflush(file) != 0 || ferror(file)) give_up(path, &destination);

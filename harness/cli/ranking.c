@@ -110,7 +110,8 @@ void print_ranking(FILE *out, const struct results *results, enum format format)
     for (size_t i = 0; i < results->selection.bits.count; i++)
         print_size(out, &ranking, (unsigned)results->selection.bits.at[i], format);
 
-    fprintf(out, "\n%sThe speed-up is for the longest messages, and the spread is the row's widest.\n", item);
+    fprintf(out, "\n%sThe spread is the row's widest.%s\n", item,
+            ranking.baseline ? " The speed-up is for the longest messages." : "");
     if (ranking.any_tie)
         fprintf(out, "%s= tied with another kernel in the column: they differ by no more than the noise.\n", item);
     if (ranking.any_noise)

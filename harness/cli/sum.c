@@ -31,7 +31,7 @@ enum { MAX_LINE = 1 << 16 };
 struct options {
     unsigned bits; // 0 if not given
     struct line_style style;
-    bool check, text, ignore_missing, quiet, status, strict, warn;
+    bool check, ignore_missing, quiet, status, strict, warn;
 };
 
 struct tally {
@@ -100,7 +100,7 @@ static void check_lines(FILE *list, const char *title, struct file_queue *queue,
             continue;
         }
         tally->malformed++;
-        if (!tally->options->warn || tally->options->status) continue;
+        if (!tally->options->warn) continue;
         char problem[80];
         snprintf(problem, sizeof problem, "%zu: improperly formatted GROESTL checksum line", number);
         flush_files(queue);
@@ -135,16 +135,22 @@ static bool check_list(const char *name, struct file_queue *queue, struct tally 
     return tally->matched && !tally->mismatched && !tally->unreadable && !(options->strict && tally->malformed);
 }
 
-// sha256sum refuses these with status 1.
-static void refuse_meaningless(const struct options *options, const struct flag *flags) {
-    static const char *const only_checking[] = {"ignore-missing", "quiet", "status", "strict", "warn", NULL};
-    static const char *const only_printing[] = {"tag", "zero", "binary", "text", NULL};
-    for (; flags->name; flags++)
-        for (const char *const *name = options->check ? only_printing : only_checking; *name; name++)
-            if (strcmp(*name, flags->name) == 0 && *flags->on)
-                quit(FAILURE, "the --%s option is %s when verifying checksums", *name,
-                     options->check ? "meaningless" : "meaningful only");
-    if (options->style.tag && options->text) quit(FAILURE, "--tag does not support --text mode");
+static bool is(const char *choice, const char *name) { return choice && strcmp(choice, name) == 0; }
+
+// As in sha256sum, the last of --binary, --text and --tag decides the mode, the last of --quiet, --status and
+// --warn decides what is said, and a meaningless combination gives status 1.
+static void settle(struct options *options, const char *mode, const char *verbosity) {
+    options->style.binary = is(mode, "binary");
+    options->quiet = is(verbosity, "quiet");
+    options->status = is(verbosity, "status");
+    options->warn = is(verbosity, "warn");
+    const char *for_printing = options->style.zero ? "zero" : mode;
+    const char *for_checking = options->ignore_missing ? "ignore-missing" : options->strict ? "strict" : verbosity;
+    if (options->style.tag && is(mode, "text")) quit(FAILURE, "--tag does not support --text mode");
+    if (options->check && for_printing)
+        quit(FAILURE, "the --%s option is meaningless when verifying checksums", for_printing);
+    if (!options->check && for_checking)
+        quit(FAILURE, "the --%s option is meaningful only when verifying checksums", for_checking);
 }
 
 static const char *choose_kernel(const struct hashers *all, const char *name, unsigned bits) {
@@ -157,24 +163,24 @@ static const char *choose_kernel(const struct hashers *all, const char *name, un
 
 enum status run_sum(int argc, char **argv, const struct hashers *all) {
     struct options options = {0};
-    const char *bits = NULL, *kernel = NULL;
+    const char *bits = NULL, *kernel = NULL, *mode = NULL, *verbosity = NULL;
     const struct flag flags[] = {{"bits", .value = &bits},
                                  {"kernel", .value = &kernel},
                                  {"check", 'c', .on = &options.check},
-                                 {"tag", .on = &options.style.tag},
+                                 {"tag", .on = &options.style.tag, .choice = &mode},
                                  {"zero", 'z', .on = &options.style.zero},
-                                 {"binary", 'b', .on = &options.style.binary},
-                                 {"text", 't', .on = &options.text},
+                                 {"binary", 'b', .choice = &mode},
+                                 {"text", 't', .choice = &mode},
                                  {"ignore-missing", .on = &options.ignore_missing},
-                                 {"quiet", .on = &options.quiet},
-                                 {"status", .on = &options.status},
+                                 {"quiet", .choice = &verbosity},
+                                 {"status", .choice = &verbosity},
                                  {"strict", .on = &options.strict},
-                                 {"warn", 'w', .on = &options.warn},
+                                 {"warn", 'w', .choice = &verbosity},
                                  {0}};
     const int first = read_flags(argc, argv, flags, HELP, true);
     options.bits = bits ? read_digest_size(bits) : 0;
     const unsigned size = bits ? options.bits : 256;
-    refuse_meaningless(&options, flags);
+    settle(&options, mode, verbosity);
 
     struct tally tally = {.options = &options};
     struct file_queue queue = {.kernel = kernel ? choose_kernel(all, kernel, size) : NULL,

@@ -73,7 +73,7 @@ static void shift_bytes(struct reference_variant variant, enum permutation which
 
 static void mix_bytes(struct reference_variant variant, uint8_t *state) {
     static const uint8_t factors[ROWS] = {2, 2, 3, 4, 5, 3, 5, 7};
-    uint8_t old[REFERENCE_MAX_BLOCK];
+    uint8_t old[REFERENCE_MAX_BLOCK] = {0};
     memcpy(old, state, ROWS * variant.columns);
     for (size_t column = 0; column < variant.columns; column++)
         for (size_t row = 0; row < ROWS; row++) {

@@ -13,6 +13,8 @@ function(groestl_set_c_options target)
                 "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes>"
                 "$<$<BOOL:${GROESTL_WERROR}>:-Werror>"
         )
+    else() # a parent's choice of warnings, and its -Werror, are for its own code
+        target_compile_options(${target} PRIVATE -w)
     endif()
 endfunction()
 

@@ -50,6 +50,7 @@ long_mode:
     xor     ecx, ecx
     mov     eax, 0xe7                   ; the system saves x87, SSE, AVX and AVX-512 state
     xsetbv
+    fninit
     PRINT OUTPUT_START
     mov     esp, STACK
     mov     eax, ENTRY
@@ -83,6 +84,7 @@ handlers:
     dd 1, sys_write
     dd 9, sys_mmap
     dd 10, sys_mprotect
+    dd 14, succeed                      ; rt_sigprocmask, with no signals
     dd 158, sys_arch_prctl
     dd 202, succeed                     ; futex, with only one thread
     dd 231, sys_exit_group

@@ -23,6 +23,7 @@ COMMANDS = ["list", "check", "bench", "profile", "sum"]
 def test_help_has_examples_and_the_manual_page_has_its_options(lab, command):
     done = lab(command, "--help")
     assert done.returncode == 0
+    assert lab(command, "--version").stdout == lab("--version").stdout != ""
     assert f"Examples:\n  groestl-lab {command}" in done.stdout
     assert re.search(rf"^  {command} ", lab("--help").stdout, re.M)
     manual = (ROOT / "docs/groestl-lab.1").read_text().replace("\\-", "-")
@@ -50,7 +51,7 @@ def test_help_has_examples_and_the_manual_page_has_its_options(lab, command):
         ("bench --clock sundial", "give counter, calibrated or ticks"),
         ("list --format xml", "give table, markdown, csv or json"),
         ("bench --lengths", "--lengths needs a value"),
-        ("bench --fast", "unknown option '--fast'"),
+        ("bench --fast", "option '--fast'"),
         ("bench -x", "unknown option '-x'"),
         ("list extra", "unexpected argument 'extra'"),
         ("profile --kernel *able", "profile takes one kernel"),
@@ -104,6 +105,16 @@ def test_an_unwritable_output_is_refused_before_measuring(lab, tmp_path, path, c
     done = lab("bench", "--seconds", 3600, "--output", path, cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert cause in done.stderr
+
+
+def test_output_goes_through_links(lab, build, tmp_path):
+    (tmp_path / "link.csv").symlink_to("target")
+    lab("bench", *BRIEF, "--lengths", 64, "--output", tmp_path / "link.csv")
+    assert (tmp_path / "target").read_text().startswith(COLUMNS)
+    (tmp_path / "log").write_text("kept\n")
+    appending = runner("sh", "-c", '"$@" >>log', "sh", build / "groestl-lab")
+    appending("bench", *BRIEF, "--lengths", 64, "--output", "/dev/stdout", cwd=tmp_path)
+    assert re.match(r'kept\nCPU:.*"results"', (tmp_path / "log").read_text(), re.S)
 
 
 def test_a_failed_write_keeps_the_old_file(lab, tmp_path):

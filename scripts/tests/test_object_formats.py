@@ -1,5 +1,8 @@
 """The kernels assemble and link as Mach-O and COFF, with the prefix on every symbol. Nothing here runs them."""
 
+import itertools
+import re
+
 import pytest
 from conftest import ROOT, must_run
 
@@ -19,6 +22,12 @@ def link(kernel, system, obj):
         must_run(
             "ld64.lld-19", "-arch", architecture, "-platform_version", "macos", 11, 11, "-dylib", obj, "-o", output
         )
+        if kernel.architecture == "x86_64":  # every instruction has unwind data; only the padding between has none
+            table = re.findall(
+                r"function offset=(\w+), encoding\[\d+\]=(\w+)", must_run("llvm-objdump-19", "-u", output)
+            )
+            for (start, encoding), (end, _) in itertools.pairwise(table):
+                assert int(encoding, 16) or int(end, 16) - int(start, 16) < 16
     else:
         must_run("lld-link-19", "-dll", "-noentry", obj, f"-out:{output}")
 

@@ -32,7 +32,10 @@ def shape(done):
     return done.returncode, output, re.findall(rb"WARNING.*|no file was verified|no properly formatted", done.stderr)
 
 
-@pytest.mark.parametrize("options", ["", "--tag", "-z", "--tag -z", "-b", "--quiet", "--strict", "-c --tag", "-c -z"])
+@pytest.mark.parametrize(
+    "options",
+    ["", "--tag", "-z", "--tag -z", "-b", "--quiet", "--strict", "-c --tag", "-c -z", "-t --tag", "--tag -t", "-b -t"],
+)
 @pytest.mark.parametrize("files", [NAMES, ["plain", "absent", "folder", "-", "plain"], []])
 def test_printing(both, options, files):
     ours, theirs = (shape(run(*options.split(), *files, stdin=b"abc")) for run in both)
@@ -62,7 +65,16 @@ DAMAGES = {
 @pytest.mark.parametrize("style", ["", "--tag", "-b"])
 def test_checking(both, style, damage):
     lists = [DAMAGES[damage](run(*style.split(), *NAMES).stdout) for run in both]
-    for options in ("", "--quiet", "--status", "--strict", "--ignore-missing", "--ignore-missing --status", "-w"):
+    for options in (
+        "",
+        "--quiet",
+        "--status",
+        "--strict",
+        "--ignore-missing",
+        "--ignore-missing --status",
+        "--status --quiet",
+        "--quiet -w",
+    ):
         ours, theirs = (shape(run("-c", *options.split(), stdin=text)) for run, text in zip(both, lists, strict=True))
         assert ours == theirs, options
 

@@ -118,6 +118,19 @@ def test_folders(check, tmp_path):
     assert check(tmp_path).returncode == 1
 
 
+def test_links_to_folders_are_followed_but_not_in_circles(check, tmp_path):
+    (tmp_path / "link").symlink_to(ROOT / "kat/groestl0")
+    (tmp_path / "circle").symlink_to(tmp_path)
+    assert vectors_passed(check("--algorithm", "groestl0", tmp_path)) == 2 * sum(KINDS.values())
+
+
+def test_a_renamed_file_with_a_stray_first_line_is_not_passed_over(check, tmp_path):
+    shutil.copy(sample("ShortMsgKAT"), tmp_path)
+    (tmp_path / "b.txt").write_text("Title\n" + sample("LongMsgKAT").read_text())
+    done = check(tmp_path)
+    assert (done.returncode, done.stderr) == (1, f"groestl-lab: {tmp_path}/b.txt:1: expected `Name = value`\n")
+
+
 def test_checking_no_vector_is_a_failure(check, tmp_path):
     done = check("--bits", 512, sample("ShortMsgKAT"))
     assert done.returncode == 1

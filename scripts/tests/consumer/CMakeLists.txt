@@ -10,6 +10,7 @@ add_compile_options(
     -Wextra
     -Wpedantic
     -Wconversion
+    -Wvla
     -Werror
 )
 add_compile_definitions(PREFIX=parent BITS=1)
