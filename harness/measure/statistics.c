@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+static const double CLUSTER_START = 0.10, CLUSTER_WIDTH = 0.03;
 static const double NOISY_SPREAD = 0.10;
 static const double RUN_TO_RUN = 0.01; // differences below this do not repeat, however tight the samples
 
@@ -30,8 +31,11 @@ struct figure summarise(const struct sample *samples, size_t count, double limit
     figure.kept = used < KEPT_SAMPLES ? used : KEPT_SAMPLES;
     for (size_t i = 0; i < figure.kept; i++) figure.samples[i] = values[i * used / figure.kept];
 
-    figure.cycles_per_byte = quantile(values, used, 0.5);
     const double range = quantile(values, used, 0.75) - quantile(values, used, 0.25);
+    // A neighbour that the probes miss can leave a second, slower cluster. The figure is the middle of the first.
+    const double low = quantile(values, used, CLUSTER_START), high = low + CLUSTER_WIDTH * fabs(low);
+    while (!figure.noisy && used > 1 && values[used - 1] > high) used--;
+    figure.cycles_per_byte = quantile(values, used, 0.5);
     figure.spread = figure.cycles_per_byte > 0 ? range / figure.cycles_per_byte : 1;
     figure.noisy |= figure.spread > NOISY_SPREAD;
     free(values);

@@ -13,8 +13,8 @@ struct sample {
 enum { KEPT_SAMPLES = 48, ENOUGH_SAMPLES = 12 };
 
 struct figure {
-    double cycles_per_byte; // the median of the quiet samples
-    double spread;          // their interquartile range, as a share of the median
+    double cycles_per_byte; // the median of the quiet samples' fastest cluster
+    double spread;          // the interquartile range of them all, as a share of that
     bool noisy;
     size_t taken, quiet, kept;
     double samples[KEPT_SAMPLES]; // quiet ones, evenly spaced in time

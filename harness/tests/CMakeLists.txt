@@ -27,8 +27,8 @@ add_test(
     COMMAND groestl-lab check --timeout 300 --algorithm groestl0
 )
 
-if(CMAKE_C_FLAGS MATCHES "sanitize")
-    set_tests_properties(stack PROPERTIES DISABLED ON) # the sanitizers pad every frame
+if(CMAKE_C_FLAGS MATCHES "sanitize" OR CMAKE_SYSTEM_PROCESSOR STREQUAL "s390x")
+    set_tests_properties(stack PROPERTIES DISABLED ON) # both pad every frame; the limit is not promised there
 elseif(NOT CMAKE_CROSSCOMPILING)
     add_test(NAME library-over-4-gib COMMAND test-library --huge)
     if(groestl_assembler MATCHES NASM AND CMAKE_SYSTEM_NAME STREQUAL "Linux") # for Bochs

@@ -122,7 +122,15 @@ static void test_a_busy_sibling(void) {
     EXPECT(run(CYCLES_BEST).always_busy && cells[0].figure.noisy && cells[3].figure.noisy);
 }
 
+static void test_a_slower_cluster_shows_only_in_the_spread(void) {
+    struct sample samples[30];
+    for (size_t i = 0; i < LENGTH_OF(samples); i++) samples[i] = (struct sample){i % 3 ? 21 : 20, 1};
+    const struct figure figure = summarise(samples, LENGTH_OF(samples), 1);
+    EXPECT(figure.cycles_per_byte == 20 && figure.spread == 0.05 && !figure.noisy);
+}
+
 int main(void) {
+    test_a_slower_cluster_shows_only_in_the_spread();
     EXPECT(quantile((double[]){4, 1, 3, 2}, 4, 0.5) == 2.5 && quantile((double[]){7}, 1, 0.75) == 7);
     test_counters();
     test_timers();
