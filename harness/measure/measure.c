@@ -43,15 +43,17 @@ __attribute__((noinline)) static struct sample take_sample(const struct clock *c
     const struct conditions before = clock_probe(clock);
     // The probe has let the vector units fall asleep.
     if (sampler->period == 1) workload_run(&sampler->work, 1);
-    double units = workload_time(&sampler->work, sampler->repeats, clock);
-    if (sampler->shorter.hasher) units -= workload_time(&sampler->shorter, sampler->repeats, clock);
+    const double units = workload_time(&sampler->work, sampler->repeats, clock);
+    const double less = sampler->shorter.hasher ? workload_time(&sampler->shorter, sampler->repeats, clock) : 0;
     const struct conditions after = clock_probe(clock);
 
     const size_t bytes = (sampler->work.length - sampler->shorter.length) * sampler->work.messages * sampler->repeats;
     const double scale = (clock_scale(clock, before) + clock_scale(clock, after)) / 2;
     // A disturbed calibration would make the sample look both quiet and fast.
     const bool steady = fabs(after.cycles_per_unit / before.cycles_per_unit - 1) <= MAX_DRIFT;
-    return (struct sample){units * scale / (double)bytes, steady ? fmax(before.crowding, after.crowding) : INFINITY};
+    return (struct sample){.cycles_per_byte = (units - less) * scale / (double)bytes,
+                           .crowding = steady ? fmax(before.crowding, after.crowding) : INFINITY,
+                           .duration = fmax(units + less, 0) * scale};
 }
 
 // Where the stack lies in its page changes from run to run, and can change a kernel's speed. So it varies here.

@@ -19,23 +19,35 @@ double quantile(double *values, size_t count, double share) {
     return below == above ? below : below + (at - floor(at)) * (above - below);
 }
 
-struct figure summarise(const struct sample *samples, size_t count, double limit) {
-    struct figure figure = {.taken = count};
-    for (size_t i = 0; i < count; i++) figure.quiet += samples[i].crowding <= limit;
-    figure.noisy = figure.quiet < ENOUGH_SAMPLES;
+static double cost_of(const struct sample *sample) { return sample->cycles_per_byte; }
+static double duration_of(const struct sample *sample) { return sample->duration; }
 
-    double *values = allocate(count, sizeof *values);
+// Collects one field of the samples that are within both limits, and returns how many they are.
+static size_t collect(double *values, const struct sample *samples, size_t count,
+                      double (*field)(const struct sample *), struct sample most) {
     size_t used = 0;
     for (size_t i = 0; i < count; i++)
-        if (figure.noisy || samples[i].crowding <= limit) values[used++] = samples[i].cycles_per_byte;
+        if (samples[i].crowding <= most.crowding && samples[i].duration <= most.duration)
+            values[used++] = field(&samples[i]);
+    return used;
+}
+
+struct figure summarise(const struct sample *samples, size_t count, double limit) {
+    double *values = allocate(count, sizeof *values);
+    struct sample most = {.crowding = limit, .duration = INFINITY};
+    struct figure figure = {.taken = count, .quiet = collect(values, samples, count, cost_of, most)};
+    figure.noisy = figure.quiet < ENOUGH_SAMPLES;
+    if (figure.noisy) most.crowding = INFINITY;
+
+    size_t used = collect(values, samples, count, cost_of, most);
     figure.kept = used < KEPT_SAMPLES ? used : KEPT_SAMPLES;
     for (size_t i = 0; i < figure.kept; i++) figure.samples[i] = values[i * used / figure.kept];
-
     const double range = quantile(values, used, 0.75) - quantile(values, used, 0.25);
+
     // A neighbour that the probes miss can leave a second, slower cluster. The figure is the middle of the first.
-    const double low = quantile(values, used, CLUSTER_START), high = low + CLUSTER_WIDTH * fabs(low);
-    while (!figure.noisy && used > 1 && values[used - 1] > high) used--;
-    figure.cycles_per_byte = quantile(values, used, 0.5);
+    used = collect(values, samples, count, duration_of, most);
+    most.duration = (1 + CLUSTER_WIDTH) * quantile(values, used, CLUSTER_START);
+    figure.cycles_per_byte = quantile(values, collect(values, samples, count, cost_of, most), 0.5);
     figure.spread = figure.cycles_per_byte > 0 ? range / figure.cycles_per_byte : 1;
     figure.noisy |= figure.spread > NOISY_SPREAD;
     free(values);

@@ -8,6 +8,7 @@
 struct sample {
     double cycles_per_byte;
     double crowding; // the worse of the probes around it; infinite if the calibrations around it disagree
+    double duration; // of all that was timed; unlike a slope, a disturbance can only raise it
 };
 
 enum { KEPT_SAMPLES = 48, ENOUGH_SAMPLES = 12 };

@@ -124,9 +124,13 @@ static void test_a_busy_sibling(void) {
 
 static void test_a_slower_cluster_shows_only_in_the_spread(void) {
     struct sample samples[30];
-    for (size_t i = 0; i < LENGTH_OF(samples); i++) samples[i] = (struct sample){i % 3 ? 21 : 20, 1};
+    for (size_t i = 0; i < LENGTH_OF(samples); i++) samples[i] = (struct sample){i % 3 ? 21 : 20, 1, i % 3 ? 21 : 20};
     const struct figure figure = summarise(samples, LENGTH_OF(samples), 1);
     EXPECT(figure.cycles_per_byte == 20 && figure.spread == 0.05 && !figure.noisy);
+
+    // A slope comes out too low when its shorter message is the one that is disturbed.
+    for (size_t i = 0; i < LENGTH_OF(samples); i++) samples[i] = (struct sample){i % 3 ? 20 : 18, 1, i % 3 ? 100 : 106};
+    EXPECT(summarise(samples, LENGTH_OF(samples), 1).cycles_per_byte == 20);
 }
 
 int main(void) {

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .tools import LabError, find_tool, run
 
-LARGE_MIB, SMALL_FILES, LARGEST_SMALL, RUNS = 1024, 20000, 8192, 5
+LARGE_MIB, SMALL_FILES, LARGEST_SMALL, RUNS = 1024, 20000, 8192, 9
 CACHED_CHUNK = 128 << 10
 
 
