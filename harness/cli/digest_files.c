@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 // A chunk stays in the second-level cache between being read and being hashed. A file within one is small.
-enum { CHUNK = 128 << 10, MEMORY = 1 << 20 };
+enum { CHUNK = 128 << 10, MEMORY = 1 << 20, PAGE = 4096 };
 
 // Returns fewer than CHUNK bytes only at the end, or -1.
 static ssize_t read_chunk(int file, uint8_t *chunk) {
@@ -51,7 +51,8 @@ static int stream_file(const struct file_queue *queue, int file, uint8_t *chunk,
 
 void queue_file(struct file_queue *queue, const struct file_job *job) {
     const bool is_stdin = strcmp(job->name, "-") == 0;
-    if (!queue->memory) queue->memory = present(malloc(MEMORY));
+    // On some CPUs the system copies five times slower into a buffer that is not aligned.
+    if (!queue->memory) queue->memory = present(aligned_alloc(PAGE, MEMORY));
     if (is_stdin || queue->count == BATCH_FILES || queue->used + CHUNK > MEMORY || job->bits != queue->jobs[0].bits)
         flush_files(queue);
 
