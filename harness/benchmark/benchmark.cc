@@ -1,5 +1,5 @@
 // groestl-bench: every kernel and length as a Google Benchmark, with a cycles/byte counter.
-// It takes every sample as it comes. `groestl-lab bench` drops disturbed ones, so its figures repeat better.
+// That counter takes every sample as it comes. `groestl-lab bench` drops disturbed ones, so its figures repeat better.
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
@@ -81,18 +81,25 @@ void compare_with_loop(benchmark::State &state, unsigned bits, const std::vector
     uint8_t *data = random_data(SLOPE_TO);
     const std::vector<const void *> messages(lengths.size(), data);
     std::vector<uint8_t> digests(lengths.size() * bits / 8);
-    std::vector<double> ratios;
+    std::vector<sample> samples;
     while (state.KeepRunning()) {
         constexpr int repeats = 8;
+        const double before = clock_probe(&cycles).crowding;
         const uint64_t start = clock_read(&cycles);
         for (int n = 0; n < repeats; n++)
             groestl_hash_many(bits, digests.data(), messages.data(), lengths.data(), lengths.size());
         const uint64_t middle = clock_read(&cycles);
         for (int n = 0; n < repeats; n++)
             for (size_t i = 0; i < lengths.size(); i++) groestl_hash(bits, &digests[i * bits / 8], data, lengths[i]);
-        ratios.push_back(static_cast<double>(clock_read(&cycles) - middle) / static_cast<double>(middle - start));
+        const uint64_t end = clock_read(&cycles);
+        samples.push_back({static_cast<double>(end - middle) / static_cast<double>(middle - start),
+                           std::max(before, clock_probe(&cycles).crowding), static_cast<double>(end - start)});
     }
-    state.counters["speed_up_over_loop"] = quantile(ratios.data(), ratios.size(), 0.5);
+    // A busy sibling thread slows the lanes more than the loop, so only the quietest tenth counts.
+    std::vector<double> crowding(samples.size());
+    std::transform(samples.begin(), samples.end(), crowding.begin(), [](const sample &s) { return s.crowding; });
+    const double limit = quantile(crowding.data(), crowding.size(), 0.1);
+    state.counters["speed_up_over_loop"] = summarise(samples.data(), samples.size(), limit).cycles_per_byte;
     std::free(data);
 }
 

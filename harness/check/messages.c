@@ -120,11 +120,11 @@ bool check_counter(struct trial *trial) {
     return true;
 }
 
-enum mix { EQUAL, MIXED, ONE_LONG, REPEATED, MIX_COUNT };
+enum mix { EQUAL, MIXED, ONE_LONG, REPEATED, ALL_LONG, MIX_COUNT };
 
 static bool try_batch(struct trial *trial, size_t count, enum mix mix) {
     static const char *const mixes[] = {"of one length", "of mixed lengths", "of which one is long",
-                                        "that share their pointers"};
+                                        "that share their pointers", "that are all long"};
     const size_t block = hasher_block_size(trial->hasher), usual = random_below(&trial->random, 2 * block);
     const size_t long_one = random_below(&trial->random, count + 1);
     const unsigned bits = nth_digest_size(trial, mix == MIXED ? count : 0);
@@ -132,7 +132,7 @@ static bool try_batch(struct trial *trial, size_t count, enum mix mix) {
     size_t lengths[MAX_BATCH];
     for (size_t i = 0; i < count; i++) {
         lengths[i] = mix == EQUAL ? usual : random_below(&trial->random, mix == ONE_LONG ? block : 3 * block);
-        if (mix == ONE_LONG && i == long_one) lengths[i] += 12 * block;
+        if (mix == ALL_LONG || (mix == ONE_LONG && i == long_one)) lengths[i] += 8 * block;
         uint8_t *message = place(BATCH_SLOTS + i, lengths[i], i % 3 == 2 ? AT_START : AT_END);
         random_fill(&trial->random, message, lengths[i]);
         messages[i] = lengths[i] ? message : NULL;

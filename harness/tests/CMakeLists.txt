@@ -7,6 +7,7 @@ find_package(Threads REQUIRED)
 foreach(
     name
     library
+    batches
     reference
     dispatch
     measure

@@ -149,6 +149,20 @@ static void test_batches_in_place(void) {
     for (size_t i = 0; i < COUNT; i++) EXPECT(is_digest_of(nodes + 32 * i, 256, data + 32 * i, 8 * lengths[i]));
 }
 
+static void test_a_batch_of_several_slices(void) {
+    enum { COUNT = 65536 + 9, KINDS = 7 };
+    static const void *messages[COUNT];
+    static size_t lengths[COUNT];
+    static uint8_t digests[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        messages[i] = data;
+        lengths[i] = i % KINDS;
+    }
+    EXPECT(groestl_hash_many(8, digests, messages, lengths, COUNT) == 0);
+    for (size_t i = 0; i < KINDS; i++) EXPECT(is_digest_of(digests + i, 8, data, 8 * i));
+    EXPECT(memcmp(digests, digests + KINDS, COUNT - KINDS) == 0);
+}
+
 // Untouched pages are all one page of zeros, so this takes no memory.
 static void test_one_call_over_4_gib(void) {
     const size_t length = (size_t)((UINT64_C(1) << 32) + 77), piece = 1 << 20;
@@ -172,6 +186,7 @@ int main(int argc, char **argv) {
     test_nothing_follows_the_end();
     test_a_context_chooses_its_own_kernel();
     test_batches_in_place();
+    test_a_batch_of_several_slices();
     if (argc > 1 && strcmp(argv[1], "--huge") == 0) test_one_call_over_4_gib();
     return TEST_STATUS;
 }

@@ -9,7 +9,7 @@
 enum { LIMIT = 2048, PAINT = 0x5a, COUNT = 19 };
 
 static const struct groestl_kernel *kernel;
-static uint8_t data[1000], digests[COUNT * 64];
+static uint8_t data[3000], digests[COUNT * 64];
 static const void *messages[COUNT];
 static size_t lengths[COUNT];
 static groestl_context context;

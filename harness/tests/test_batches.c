@@ -1,0 +1,58 @@
+// Random batches through made-up kernels of every lane count, so that no CPU's lane logic goes untested here.
+#include "expect.h"
+#include "hasher/support.h"
+#include "library/kernel.h"
+
+#include <string.h>
+
+enum { MOST = 30 };
+static const struct groestl_kernel *one;
+static struct groestl_kernel many;
+static size_t calls;
+
+static const void *pointer(const void *array, size_t lane) { return array ? ((const void *const *)array)[lane] : NULL; }
+
+static void compress(uint8_t *h, const void *blocks, size_t count) {
+    for (size_t i = 0; i < many.lanes; i++) one->compress(h + i * groestl_block_size(one), pointer(blocks, i), count);
+    calls++;
+}
+
+static void finish(uint8_t *h, const void *blocks, size_t count, const void *last) {
+    for (size_t i = 0; i < many.lanes; i++)
+        one->finish(h + i * groestl_block_size(one), pointer(blocks, i), count, pointer(last, i));
+    calls++;
+}
+
+static void try_batch(uint64_t *random, unsigned bits, const uint8_t *data) {
+    const size_t block = groestl_block_size(one), count = random_below(random, MOST + 1);
+    const size_t least = random_below(random, 10 * block), range = 1 + random_below(random, 4) * 2 * block;
+    const void *messages[MOST] = {0};
+    size_t lengths[MOST] = {0};
+    uint8_t digests[MOST * 64], expected[64];
+    for (size_t i = 0; i < count; i++) {
+        lengths[i] = least + random_below(random, range);
+        if (range > 1 && i % 4 == 0) lengths[i] -= lengths[i] % block;
+        messages[i] = lengths[i] ? data + i : NULL;
+    }
+    groestl_hash_many_with(&many, one, bits, digests, messages, lengths, count);
+    for (size_t i = 0; i < count; i++) {
+        groestl_hash_with(one, bits, expected, messages[i], lengths[i]);
+        EXPECT(memcmp(digests + i * bits / 8, expected, bits / 8) == 0);
+    }
+}
+
+int main(void) {
+    static uint8_t data[16 * GROESTL_MAX_BLOCK + MOST];
+    uint64_t random = 1;
+    random_fill(&random, data, sizeof data);
+    for (int run = 0; run < 1000; run++) {
+        const unsigned bits = 8 + 8 * (unsigned)random_below(&random, 64);
+        one = groestl_default_kernel(groestl_family(bits), false);
+        many = (struct groestl_kernel){.bits = one->bits, .compress = compress, .finish = finish};
+        many.lanes = 2 + (unsigned)random_below(&random, GROESTL_MAX_STATES / groestl_block_size(one) - 1);
+        many.min_lanes = 1 + (unsigned)random_below(&random, many.lanes);
+        try_batch(&random, bits, data);
+    }
+    EXPECT(calls > 1000);
+    return TEST_STATUS;
+}
