@@ -8,6 +8,8 @@ INLINE size_t shape_of(size_t block, size_t length) { return length / block * 2 
 // Groups hold 16-bit indices to keep the stack small, so a batch goes in slices.
 #define MAX_SLICE ((size_t)UINT16_MAX + 1)
 
+// NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign,clang-analyzer-core.CallAndMessage): it loses track of `sizes`
+
 // Lanes beyond the group's size repeat its first message.
 INLINE void hash_group(size_t block, const struct batch *batch, size_t shape, const uint16_t *group, size_t size) {
     const size_t lanes = batch->many->lanes, whole = shape / 2;
@@ -78,6 +80,8 @@ INLINE bool hash_short_in_blocks(size_t block, const struct batch *batch) {
     }
     return any_long;
 }
+
+// NOLINTEND(clang-analyzer-core.uninitialized.Assign,clang-analyzer-core.CallAndMessage)
 
 NOT_INLINE static bool hash_short_messages(const struct batch *batch) {
     return batch->many->bits == 256 ? hash_short_in_blocks(64, batch) : hash_short_in_blocks(128, batch);
