@@ -25,7 +25,7 @@ static const volatile struct groestl_kernel KERNELS[] = {
 #include "kernels.inc"
 };
 
-void no_landing_pad(void);
+__attribute__((visibility("hidden"))) void no_landing_pad(void);
 int call_kernels(long argc);
 
 __asm__(".globl _start\n_start:\nbti c\nldr x0, [sp]\nbl call_kernels\nmov x8, #93\nsvc #0\nno_landing_pad:\nret");
