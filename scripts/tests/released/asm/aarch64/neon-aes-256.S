@@ -1,0 +1,14 @@
+// @contract  1
+// @technique Byte slice, with AESE and one reduction for both doublings of MixBytes.
+// @requires  neon aes
+// @lanes     1
+// @rank      40
+// @consttime yes
+
+#define KERNEL groestl256_neon_aes
+#define BITS   256
+
+#include "abi.inc"
+#if GROESTL_AARCH64
+#include "neon-aes.inc"
+#endif

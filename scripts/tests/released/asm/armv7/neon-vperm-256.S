@@ -1,0 +1,14 @@
+// @contract  1
+// @technique Byte slice, with the vector-permute S-box in a tower basis.
+// @requires  neon
+// @lanes     1
+// @rank      30
+// @consttime yes
+
+#define KERNEL groestl256_neon_vperm
+#define BITS   256
+
+#include "abi.inc"
+#if GROESTL_ARMV7
+#include "neon-vperm.inc"
+#endif

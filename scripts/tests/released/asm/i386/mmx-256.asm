@@ -1,0 +1,17 @@
+; @contract  1
+; @technique 64-bit T-tables, summed in the MMX registers
+; @requires  mmx
+; @lanes     1
+; @rank      20
+; @consttime no
+;
+; An MMX register holds one column.
+
+%define KERNEL mmx
+%define BITS   256
+
+%include "abi.inc"
+%include "../x86_64/groestl.inc"
+%include "tables.inc"
+%include "mmx.inc"
+%include "entries.inc"

@@ -1,0 +1,23 @@
+; @contract  1
+; @technique Byte slice with AESENCLAST, three operands
+; @requires  avx aes
+; @lanes     1
+; @rank      40
+; @consttime yes
+;
+; A register holds one row of P in bytes 0 to 7, and the same row of Q in bytes 8 to 15.
+
+%define KERNEL    avx
+%define BITS      256
+%define VECTOR    16
+%define VEX
+%define REGISTERS 8
+%define DOUBLING  shuffle
+
+%include "abi.inc"
+%include "groestl.inc"
+%include "slice.inc"
+%include "aes.inc"
+%include "round-rows.inc"
+%include "together.inc"
+%include "entries.inc"

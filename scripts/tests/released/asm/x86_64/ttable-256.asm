@@ -1,0 +1,16 @@
+; @contract  1
+; @technique 64-bit T-tables
+; @requires  none
+; @lanes     1
+; @rank      10
+; @consttime no
+;
+; A register holds one column.
+
+%define KERNEL ttable
+%define BITS   256
+
+%include "abi.inc"
+%include "groestl.inc"
+%include "ttable.inc"
+%include "entries.inc"

@@ -1,0 +1,86 @@
+/* libgroestl: the Grøstl hash, in its final (SHA-3 round 3) form. MIT licence.
+ *
+ * Nothing here allocates, and every function is safe to call from any thread at any time.
+ * `digest_bits` is a multiple of 8 from 8 to 512; a digest is digest_bits / 8 bytes.
+ * A message may be NULL if its length is 0, and a digest may overlap its own message.
+ * Functions return 0, or a negative GROESTL_ERROR_ code; after an error they have written nothing. */
+#ifndef GROESTL_H
+#define GROESTL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(GROESTL_BUILDING_SHARED) && defined(_WIN32)
+#define GROESTL_API __declspec(dllexport)
+#elif defined(GROESTL_BUILDING_SHARED)
+#define GROESTL_API __attribute__((visibility("default")))
+#else
+#define GROESTL_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GROESTL_MAX_DIGEST_BYTES 64
+
+enum {
+    GROESTL_ERROR_DIGEST_BITS = -1,       /* not a multiple of 8 from 8 to 512 */
+    GROESTL_ERROR_NULL = -2,              /* a pointer that is needed is NULL */
+    GROESTL_ERROR_ENDED = -3,             /* the message has ended, with a partial byte or groestl_final */
+    GROESTL_ERROR_UNKNOWN_KERNEL = -4,    /* no kernel of that name suits the call */
+    GROESTL_ERROR_UNSUPPORTED_KERNEL = -5 /* this CPU or operating system cannot run the kernel */
+};
+
+GROESTL_API const char *groestl_strerror(int error);
+
+/* Whole messages */
+
+GROESTL_API int groestl_hash(unsigned digest_bits, uint8_t *digest, const void *message, size_t length);
+
+/* The length is in bits. A last partial byte gives its top bits; the others are ignored. */
+GROESTL_API int groestl_hash_bits(unsigned digest_bits, uint8_t *digest, const void *message, uint64_t bit_length);
+
+/* Hashes `count` messages, several at a time where that is faster, into consecutive digests.
+ * Messages end in no fixed order, so a digest must not overlap another one's message. */
+GROESTL_API int groestl_hash_many(unsigned digest_bits, uint8_t *digests, const void *const *messages,
+                                  const size_t *lengths, size_t count);
+
+/* The same with the named kernel, or the default for NULL. A many-message kernel leaves to the default
+ * one-message kernel whatever cannot fill enough of its lanes. */
+GROESTL_API int groestl_hash_many_kernel(const char *kernel, unsigned digest_bits, uint8_t *digests,
+                                         const void *const *messages, const size_t *lengths, size_t count);
+
+/* Streaming */
+
+/* Opaque. memcpy makes an independent copy, which is valid within the process. */
+typedef struct groestl_context {
+    union {
+        uint64_t words[48];
+        unsigned char bytes[384];
+    } opaque;
+} groestl_context;
+
+/* Picks the fastest constant-time kernel that runs here, or a table-based one if there is none. */
+GROESTL_API int groestl_init(groestl_context *context, unsigned digest_bits);
+
+/* The same with the named one-message kernel, or the default for NULL. */
+GROESTL_API int groestl_init_kernel(groestl_context *context, unsigned digest_bits, const char *kernel);
+
+GROESTL_API int groestl_update(groestl_context *context, const void *data, size_t length);
+
+/* The length is in bits. If it is no multiple of 8, the message ends here. */
+GROESTL_API int groestl_update_bits(groestl_context *context, const void *data, uint64_t bit_length);
+
+/* Writes the digest and erases the message's traces from the context. Initialise it again to reuse it. */
+GROESTL_API int groestl_final(groestl_context *context, uint8_t *digest);
+
+/* The kernel of an initialised context, and whether (1) or not (0) it is constant-time. */
+GROESTL_API const char *groestl_kernel_name(const groestl_context *context);
+GROESTL_API int groestl_is_constant_time(const groestl_context *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
