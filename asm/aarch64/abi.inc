@@ -18,7 +18,7 @@
         .balign __SIZEOF_POINTER__
 .endm
 #if defined(__aarch64__)
-        feature_note 0xc0000000, 1              // BTI
+        feature_note 0xc0000000, 7              // BTI, PAC and GCS
 #elif defined(__x86_64__) || defined(__i386__)
         feature_note 0xc0000002, 3              // IBT and SHSTK
 #endif
@@ -83,7 +83,7 @@
 #endif
 .endm
 
-// A local leaf, reached by BL. It leaves sp and x30 alone, so it needs no unwind codes.
+// A local leaf, reached by BL. It leaves sp and x30 alone, so it needs no unwind codes and no signature.
 .macro subroutine name
         .text
         .balign 16
@@ -151,8 +151,13 @@
 \name:
         CFI(.cfi_startproc)
         SEH(.seh_proc \name)
-        hint    34                              // BTI C, spelt so that Armv8.0 accepts it
+#ifdef __ELF__                                  // as hints, which Armv8.0 accepts and ignores
+        hint    25                              // PACIASP signs x30, and is a landing pad too
+        CFI(.cfi_negate_ra_state)
+#else
+        hint    34                              // BTI C
         SEH(.seh_nop)
+#endif
         stp     x29, x30, [sp, -frame_size]!
         CFI(.cfi_def_cfa_offset frame_size)
         CFI(.cfi_rel_offset x29, 0)
@@ -173,6 +178,10 @@
         CFI(.cfi_restore x30)
         SEH(.seh_save_fplr_x frame_size)
         SEH(.seh_endepilogue)
+#ifdef __ELF__
+        hint    29                              // AUTIASP
+        CFI(.cfi_negate_ra_state)
+#endif
         ret
         CFI(.cfi_endproc)
         SEH(.seh_endproc)

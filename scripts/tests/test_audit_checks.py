@@ -84,6 +84,8 @@ BROKEN_X86 = [
     ("buffers", "does not end", {"; permute": ".again: test rdi, rdi|jnz .again"}),
 ]
 
+LEAF = "subroutine leaf|{}|end_subroutine leaf"
+SIGNED = "paciasp|.cfi_negate_ra_state|{}|autiasp|.cfi_negate_ra_state"
 BROKEN_AARCH64 = [
     ("isa", "does not grant: aese", {"body": "aese v0.16b, v1.16b"}),
     ("isa", "does not grant: eor3", {"requires": "neon aes", "body": "eor3 v0.16b, v1.16b, v2.16b, v3.16b"}),
@@ -98,8 +100,13 @@ BROKEN_AARCH64 = [
     ("pic", "R_AARCH64_ABS64", {r"\.zero   256": ".quad table"}),
     ("pic symbols", "another library can replace", {"read_only table": ".globl table|read_only table"}),
     ("nx ports", "no .note.GNU-stack", {".section .note.GNU-stack.*": ""}),
-    ("pads", "does not start with bti c", {"hint    34": "nop"}),
-    ("pads", "no property note", {"0xc0000000, 1": "0xc0000000, 0"}),
+    ("pads", "does not start with bti c", {"hint    25": "nop|hint 25"}),
+    *(("pads", "declares BTI, PAC and GCS", {"0xc0000000, 7": f"0xc0000000, {bits}"}) for bits in (3, 5, 6)),
+    ("pads", "leaves x30 unsigned: stp x29, x30", {"hint    2[59]": "hint 34", ".cfi_negate_ra_state": ""}),
+    ("pads", "leaves x30 unsigned: mov x9, x30", {"// permute": "bl leaf", "tail": LEAF.format("mov x9, x30")}),
+    ("pads", "without authenticating", {"hint    29.*\n.*": "nop"}),
+    ("pads", "GCS forbids", {"// permute": "bl leaf|nop", "tail": LEAF.format(SIGNED.format("add x30, x30, 4"))}),
+    ("unwind", "whether x30 is signed", {".cfi_negate_ra_state": ""}),
     ("symbols", "has no size", {r"\.size .*": ""}),
     ("symbols", "-DPREFIX does not rename", {"#define KERNEL": "#undef PREFIX|#define KERNEL"}),
     ("unwind", "no unwind data covers", {r"(#define CFI\(...\)) __VA_ARGS__": r"\1"}),

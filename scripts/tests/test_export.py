@@ -86,7 +86,7 @@ def test_cmake_assembles_for_the_target_of_the_c_code(lab, tmp_path):
     options = ("-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_C_COMPILER_TARGET=aarch64-linux-gnu", "-DCMAKE_C_FLAGS=-O0")
     must_run("cmake", "-S", folder, "-B", tmp_path, "-GNinja", *options)
     must_run("cmake", "--build", tmp_path)
-    assert_all_objects_note(tmp_path / "libgroestl.a", "BTI")
+    assert_all_objects_note(tmp_path / "libgroestl.a", "BTI, PAC")
 
 
 def assert_all_objects_note(library, protection):

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import capstone
@@ -13,12 +13,12 @@ from ..kernels import assembler
 from ..tools import LabError
 from .code import Code, Flow, Instruction
 from .findings import Finding, Property
-from .image import Layout
+from .image import Image, Layout
 from .linkage import Protection
 
 # BTI C and BTI JC; PACIASP and PACIBSP are landing pads too.
 _PADS = tuple((0xD503201F | hint << 5).to_bytes(4, "little") for hint in (34, 38, 25, 27))
-PROTECTION = Protection("BTI", 0xC0000000, 1, "bti c", _PADS)
+PROTECTION = Protection("BTI, PAC and GCS", 0xC0000000, 7, "bti c", _PADS)
 FEATURES = {"neon": "+simd", "aes": "+aes", "sha3": "+simd"}  # each word of @requires, as the assemblers spell it
 
 _DECODER = capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM)
@@ -91,3 +91,25 @@ def reserved_register(code: Code) -> Iterator[Finding]:
     for each in code.instructions.values():
         if re.search(r"\b[xw]18\b", each.text):
             yield Finding(Property.ABI, "uses x18, which Apple and Windows reserve", each.address)
+
+
+def unsigned_returns(image: Image, code: Code, entries: Iterable[int]) -> Iterator[Finding]:
+    """Find what belies the PAC note. On every path, x30 is signed while it is anywhere but in x30."""
+    calls = (each.target for each in code.instructions.values() if each.flow is Flow.CALL)
+    pending, seen = [(address, False) for address in (*entries, *calls)], set()
+    while pending:
+        address, signed = state = pending.pop()
+        if state in seen or not (each := code.instructions.get(address)):
+            continue
+        seen.add(state)
+        if address in image.frame_rules and signed != (address in image.signed_returns):
+            yield Finding(Property.UNWIND, "the unwind data is wrong about whether x30 is signed", address)
+        if re.fullmatch("paci[ab]sp", each.text):
+            signed = True
+        elif re.fullmatch("auti[ab]sp", each.text):
+            signed = False
+        elif each.text == "ret" and signed:
+            yield Finding(Property.PADS, "returns without authenticating x30", address)
+        elif not signed and (each.flow is Flow.CALL or re.search(r"\b([xw]30|lr)\b", each.text)):
+            yield Finding(Property.PADS, "the return address leaves x30 unsigned", address)
+        pending += [(to, signed) for to in ([each.end] if each.flow is Flow.CALL else each.successors)]

@@ -20,6 +20,7 @@ from .image import PAGE, FrameRule, Image, round_up
 METHOD = "emulator"
 _STACK = 1 << 20
 _MOST_WORDS = 1 << 20  # in a trace
+_UNBALANCED = "does not return to where it was called from, which GCS forbids"
 _PRESERVED = [*(f"x{n}" for n in range(19, 30)), *(f"d{n}" for n in range(8, 16))]
 _DWARF_REGISTERS = dict(enumerate([*(f"x{n}" for n in range(31)), "sp"])) | {64 + n: f"d{n}" for n in range(32)}
 
@@ -44,6 +45,7 @@ class Tracer:
         self._unwound: set[int] = set()  # the addresses whose rule this call has tried
         self._lowest = self._pointer = self._stack.stop
         self._frames: list[int] = []  # the stack pointer at each call in progress
+        self._returns: list[int] = []  # what a guarded control stack would hold
         self._log = array("Q")
         self._branch = 0  # the last instruction of the current block
 
@@ -81,8 +83,11 @@ class Tracer:
         came_by = self.code.instructions.get(self._branch)
         if came_by and came_by.flow is Flow.CALL:
             self._frames.append(cpu.reg_read(arm.UC_ARM64_REG_SP))
+            self._returns.append(came_by.end)
         elif came_by and came_by.flow is Flow.RETURN and len(self._frames) > 1:
             self._frames.pop()
+            if self._returns.pop() != address:
+                self.findings.add(Finding(Property.PADS, _UNBALANCED, came_by.address))
         self._branch = address + size - 4
         if len(self._log) > _MOST_WORDS:
             cpu.emu_stop()
@@ -137,12 +142,15 @@ class Tracer:
             cpu.reg_write(_register(name), value)
         self._log, self._branch, self._frames, self._pointer = array("Q"), 0, [self._stack.stop], self._stack.stop
         self._unwound.clear()
+        self._returns.clear()
         try:
             cpu.emu_start(self.entries[call.entry], self._exit)
         except unicorn.UcError:
             raise traces.Crash(f"crashes in {call}", cpu.reg_read(arm.UC_ARM64_REG_PC)) from None
         if cpu.reg_read(arm.UC_ARM64_REG_PC) != self._exit:
             raise traces.Crash(f"does not end in {call}", self._branch)
+        if self._returns:
+            self.findings.add(Finding(Property.PADS, _UNBALANCED, self._branch))
         for name in (name for name in (*_PRESERVED, "sp") if cpu.reg_read(_register(name)) != planted[name]):
             self.findings.add(Finding(Property.ABI, f"{call.entry} returns without the caller's {name}"))
         return self._log.tobytes()

@@ -141,6 +141,7 @@ class _Examination:
         self.result.verdicts[Property.VEX] = NOT_APPLICABLE
         undeclared = aarch64.undeclared(self.image, self.code, self.kernel.requires)
         self.settle([] if self.code.dead_ends else [Property.ISA], undeclared, aarch64.reserved_register(self.code))
+        self.settle((), aarch64.unsigned_returns(self.image, self.code, self.entries.values()))
         if not self.complete:
             return
         tracer = emulator.Tracer(self.kernel, self.image, self.code, self.entries)

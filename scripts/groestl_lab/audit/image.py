@@ -19,6 +19,7 @@ from .findings import Finding, Property
 PAGE = 1 << 16  # the largest of any host
 LARGEST = 1 << 22
 ENTRIES = ("compress", "finish", "permute")
+_ADVANCES, _REMEMBER_STATE, _RESTORE_STATE, _NEGATE_RA_STATE = (0x02, 0x03, 0x04, 0x40), 0x0A, 0x0B, 0x2D  # DW_CFA_*
 
 # The position-independent relocations: the field's first bit and width, and the low bits that it leaves out.
 _FIELDS = {
@@ -195,22 +196,46 @@ class Image(Layout):
         return sum(len(each.span) for each in data if not each.name.startswith((".note", ".eh_frame")))
 
     @cached_property
-    def frame_rules(self) -> dict[int, FrameRule | None]:
-        """The rule for each address that the unwind data covers, or None where it is a DWARF expression."""
-        rules: dict[int, FrameRule | None] = {}
+    def _frames(self) -> list[tuple[Any, list[Any]]]:
+        """Each function's entry in the unwind data, and its decoded rows."""
+        frames: list[tuple[Any, list[Any]]] = []
         for span in (section.span for section in self.sections if section.name == ".eh_frame"):
             stream = io.BytesIO(self.memory[span.start : span.stop])
             structs = DWARFStructs(little_endian=True, dwarf_format=32, address_size=8)
             try:
                 entries: list[Any] = CallFrameInfo(stream, len(span), span.start, structs, True).get_entries()
-                tables: list[Any] = [(each, each.get_decoded().table) for each in entries if isinstance(each, FDE)]
+                frames += [(each, each.get_decoded().table) for each in entries if isinstance(each, FDE)]
             except Exception:  # pyelftools has no one error for bad data; an unwinder could not read it either
-                return {}
-            for entry, rows in tables:
-                end = min(entry["initial_location"] + entry["address_range"], len(self.memory))
-                for row, stop in zip(rows, [*(row["pc"] for row in rows[1:]), end], strict=False):
-                    rules.update(dict.fromkeys(range(max(row["pc"], 0), min(stop, end)), _frame_rule(row)))
+                return []
+        return frames
+
+    @cached_property
+    def frame_rules(self) -> dict[int, FrameRule | None]:
+        """The rule for each address that the unwind data covers, or None where it is a DWARF expression."""
+        rules: dict[int, FrameRule | None] = {}
+        for entry, rows in self._frames:
+            end = min(entry["initial_location"] + entry["address_range"], len(self.memory))
+            for row, stop in zip(rows, [*(row["pc"] for row in rows[1:]), end], strict=False):
+                rules.update(dict.fromkeys(range(max(row["pc"], 0), min(stop, end)), _frame_rule(row)))
         return rules
+
+    @cached_property
+    def signed_returns(self) -> set[int]:
+        """The addresses where AArch64's unwind data calls the return address signed. pyelftools' rows omit that."""
+        addresses: set[int] = set()
+        for entry, _ in self._frames:
+            at, signed = entry["initial_location"], [False]  # a stack, for DW_CFA_remember_state
+            end = min(at + entry["address_range"], len(self.memory))
+            for step in entry.instructions:
+                if (step.opcode & 0xC0 or step.opcode) in _ADVANCES:
+                    start, at = at, at + step.args[0] * entry.cie["code_alignment_factor"]
+                    addresses.update(range(max(start, 0), min(at, end)) if signed[-1] else ())
+                elif step.opcode == _NEGATE_RA_STATE:
+                    signed[-1] = not signed[-1]
+                elif step.opcode in (_REMEMBER_STATE, _RESTORE_STATE):
+                    signed = [*signed, signed[-1]] if step.opcode == _REMEMBER_STATE else signed[:-1]
+            addresses.update(range(max(at, 0), end) if signed[-1] else ())
+        return addresses
 
     def place(self, address: int) -> str:
         """Name an address by its function, or else by its section."""

@@ -21,6 +21,7 @@ _PLAIN = {
     0x0C: "def_cfa",
     0x0D: "def_cfa_register",
     0x0E: "def_cfa_offset",
+    0x2D: "negate_ra_state",
     0xC0: "restore",
 }
 

@@ -11,7 +11,7 @@
         .long   4, 8 + __SIZEOF_POINTER__, 5    // sizes of name and body, NT_GNU_PROPERTY_TYPE_0
         .asciz  "GNU"
 #ifdef __aarch64__
-        .long   0xc0000000, 4, 1                // BTI
+        .long   0xc0000000, 4, 7                // BTI, PAC and GCS
 #else
         .long   0xc0000002, 4, 3                // IBT and SHSTK
 #endif
