@@ -17,6 +17,11 @@
 
 bits 32
 
+; -w+all lists every relocation. Relative ones are how code reaches its tables, and need no fixing when it is loaded.
+%if __?NASM_VERSION_ID?__ >= 0x02100200
+    [warning -reloc-rel-dword]
+%endif
+
 ; Below the return address lie four saved registers, then the frame. It is aligned to 16 if the caller's is.
 %define PUSHED      20
 %define ALLOCATED   (((FRAME) + PUSHED + 15 & -16) - PUSHED)

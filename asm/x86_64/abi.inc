@@ -23,6 +23,18 @@
 bits 64
 default rel
 
+; -w+all lists every relocation. Relative ones are how code reaches its tables, and need no fixing when it is loaded.
+%macro RELOCATION_WARNING 1
+    %if __?NASM_VERSION_ID?__ >= 0x02100200
+        [warning %1]
+    %endif
+%endmacro
+RELOCATION_WARNING -reloc-rel-dword
+
+%if __?NASM_VERSION_ID?__ < 0x02100000  ; it lacks `cpu noevex`, and prefers VEX anyway
+    %define noevex any
+%endif
+
 ; EACH STEP, 0, 3, 6 runs STEP 0, STEP 3, STEP 6.
 %macro EACH 2-*
     %define %%step %1
@@ -160,6 +172,12 @@ symbol:
 %assign number_of_r14 14
 %assign number_of_r15 15
 
+%macro ADDRESSES 1+                     ; data that the object format wants as absolute relocations
+    RELOCATION_WARNING -reloc-abs
+    %1
+    RELOCATION_WARNING *reloc-abs
+%endmacro
+
 %ifdef ELF
 
 section .note.GNU-stack noalloc noexec nowrite progbits
@@ -216,7 +234,7 @@ common_frame:
         EACH DESCRIBE_SAVE, SAVED
     %endif
     section __LD,__compact_unwind data debug align=8
-    dq %1
+    ADDRESSES dq %1
     dd .end - %1
     dd 1 << 24 | saved_count << 16 | saves  ; a frame marked by rbp
     dq 0, 0
@@ -302,7 +320,7 @@ common_frame:
 %%end:
     align 4, db 0
     section .pdata rdata align=4
-    dd symbol wrt ..imagebase, .end wrt ..imagebase, %%info wrt ..imagebase
+    ADDRESSES dd symbol wrt ..imagebase, .end wrt ..imagebase, %%info wrt ..imagebase
 %endmacro
 
 %endif

@@ -17,9 +17,10 @@
 %define VEX
 %define REGISTERS 4
 
+%include "abi.inc"
+
 cpu noevex
 
-%include "abi.inc"
 %include "groestl.inc"
 %include "gfni.inc"
 %include "scaled.inc"
