@@ -15,7 +15,18 @@ if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
 
+if(GROESTL_LAB AND WIN32)
+    message(
+        STATUS
+        "groestl-lab is left out: it needs POSIX processes, as in WSL. The library is built with all its kernels"
+    )
+    set(GROESTL_LAB OFF)
+    set(GROESTL_TESTS OFF)
+endif()
+
 include(GNUInstallDirs)
+include(scripts/cmake/Files.cmake)
+include(scripts/cmake/Tags.cmake)
 include(scripts/cmake/Kernels.cmake)
 include(scripts/cmake/Library.cmake)
 if(GROESTL_LAB)

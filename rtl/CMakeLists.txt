@@ -17,7 +17,7 @@ find_package(Threads REQUIRED)
 
 set(rtl "${CMAKE_CURRENT_SOURCE_DIR}")
 set(packages "${rtl}/parts/field.sv" "${rtl}/parts/corners.sv")
-file(GLOB design CONFIGURE_DEPENDS parts/* cores/*)
+groestl_glob(design "${CMAKE_CURRENT_SOURCE_DIR}" parts/* cores/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cores.txt)
 file(STRINGS cores.txt cores REGEX "^[a-z]" ENCODING UTF-8)
 
@@ -65,7 +65,7 @@ target_link_libraries(rtl_verilated PUBLIC Threads::Threads)
 add_library(rtl_adapter STATIC simulator/adapter.c simulator/driver.c reference/aes128.c reference/fugue256.c)
 groestl_set_c_options(rtl_adapter)
 target_compile_definitions(rtl_adapter PRIVATE "VERILATOR_VERSION=\"${verilator_version}\"")
-target_link_libraries(rtl_adapter PUBLIC groestl_harness)
+target_link_libraries(rtl_adapter PUBLIC groestl_cli)
 
 # A library that defines CORES. The arguments are pairs: a line as in cores.txt, and the folder of its module.
 function(rtl_add_cores target)

@@ -1,6 +1,6 @@
 #include "adapter.h"
 
-#include "hasher/support.h"
+#include "base/support.h"
 #include "library/padding.h"
 
 enum { BLOCK_BITS = 8 * GROESTL_AVR_BLOCK_BYTES };
@@ -52,12 +52,12 @@ static void read_facts(const struct hasher *of, double values[MAX_FACTS]) {
     values[1] = chip->firmware->flash_bytes;
 }
 
-static const struct simulator SIMAVR = {.name = "simavr " SIMAVR_VERSION,
-                                        .chip = "ATmega163",
-                                        .architecture = "avr",
-                                        .cycles = cycles,
-                                        .facts = {"ram_bytes", "flash_bytes"},
-                                        .read_facts = read_facts};
+const struct simulator SIMAVR = {.name = "simavr " SIMAVR_VERSION,
+                                 .chip = "ATmega163",
+                                 .architecture = "avr",
+                                 .cycles = cycles,
+                                 .facts = {"ram_bytes", "flash_bytes"},
+                                 .read_facts = read_facts};
 
 struct hasher firmware_hasher(const struct firmware *firmware) {
     struct chip *chip = allocate(1, sizeof *chip);
@@ -75,6 +75,5 @@ struct hasher firmware_hasher(const struct firmware *firmware) {
                            .init = init,
                            .update = update,
                            .final = final,
-                           .simulator = &SIMAVR,
                            .device = chip};
 }

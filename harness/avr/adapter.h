@@ -10,4 +10,6 @@ extern const struct firmware *const FIRMWARES[];
 
 struct hasher firmware_hasher(const struct firmware *firmware);
 
+extern const struct simulator SIMAVR;
+
 #endif

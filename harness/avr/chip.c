@@ -1,6 +1,6 @@
 #include "chip.h"
 
-#include "hasher/apart.h"
+#include "base/isolate.h"
 
 #include <sim_avr.h>
 #include <sim_core.h>

@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 
 int main(int argc, char **argv) {
-    static struct hashers all;
-    for (const struct firmware *const *at = FIRMWARES; *at; at++) add_hasher(&all, firmware_hasher(*at));
-    return lab_main(argc, argv, &all);
+    static struct target target = {.simulator = &SIMAVR};
+    for (const struct firmware *const *at = FIRMWARES; *at; at++) add_hasher(&target.hashers, firmware_hasher(*at));
+    return lab_main(argc, argv, &target);
 }

@@ -1,5 +1,5 @@
 // The parser for vector files. It forgives what editors do to text, and nothing that changes a value.
-#include "hasher/support.h"
+#include "base/support.h"
 #include "kat.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 // Gathers vector files: from paths, from folders, and those that are compiled in.
-#include "hasher/support.h"
+#include "base/messages.h"
 #include "kat.h"
 
 #include <dirent.h>
@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool complain(const char *path) {
-    fprintf(stderr, "groestl-lab: %s: %s\n", path, strerror(errno));
+static bool cannot_read(const char *path) {
+    complain("%s: %s", path, strerror(errno));
     return false;
 }
 
@@ -18,22 +18,22 @@ static bool is_named_like_vectors(const char *path) {
 }
 
 static bool add_stream(struct kat_set *set, FILE *stream, const char *name, bool in_folder) {
-    if (!stream) return complain(name);
+    if (!stream) return cannot_read(name);
     struct kat_file file;
     struct kat_error error;
     const bool ok = kat_read(&file, stream, name, &error);
     fclose(stream);
     if (!ok && in_folder && error.foreign && !is_named_like_vectors(name)) {
-        fprintf(stderr, "groestl-lab: %s: not a vector file, so left out\n", name);
+        complain("%s: not a vector file, so left out", name);
         return true;
     }
     if (!ok) {
-        fprintf(stderr, "groestl-lab: %s:%zu: %s\n", name, error.line, error.cause);
+        complain("%s:%zu: %s", name, error.line, error.cause);
         return false;
     }
     if (file.count < file.official_count)
-        fprintf(stderr, "groestl-lab: %s:%zu: warning: only %zu of the official file's %zu vectors; is it cut off?\n",
-                name, error.line, file.count, file.official_count);
+        complain("%s:%zu: warning: only %zu of the official file's %zu vectors; is it cut off?", name, error.line,
+                 file.count, file.official_count);
 
     set->files = grow(set->files, set->count, sizeof *set->files);
     size_t at = set->count++;
@@ -60,7 +60,7 @@ static bool has_visited(const struct trail *trail, const struct stat *folder) {
 static bool add_folder(struct kat_set *set, const char *folder, const struct trail *trail) {
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, is_visible, alphasort);
-    if (count < 0) return complain(folder);
+    if (count < 0) return cannot_read(folder);
     bool ok = true;
     for (int i = 0; i < count; i++) {
         const size_t size = strlen(folder) + strlen(entries[i]->d_name) + 2;
@@ -68,7 +68,7 @@ static bool add_folder(struct kat_set *set, const char *folder, const struct tra
         snprintf(path, size, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", entries[i]->d_name);
         struct stat status;
         if (stat(path, &status) != 0)
-            ok = complain(path);
+            ok = cannot_read(path);
         else if (S_ISDIR(status.st_mode))
             ok &= has_visited(trail, &status) || add_folder(set, path, &(struct trail){status, trail});
         else if (S_ISREG(status.st_mode))
@@ -82,11 +82,11 @@ static bool add_folder(struct kat_set *set, const char *folder, const struct tra
 
 bool kat_add_path(struct kat_set *set, const char *path) {
     struct stat status;
-    if (stat(path, &status) != 0) return complain(path);
+    if (stat(path, &status) != 0) return cannot_read(path);
     if (!S_ISDIR(status.st_mode)) return add_stream(set, fopen(path, "rb"), path, false);
     const size_t before = set->count;
     if (!add_folder(set, path, &(struct trail){status, NULL})) return false;
-    if (set->count == before) fprintf(stderr, "groestl-lab: %s: the folder has no vector files\n", path);
+    if (set->count == before) complain("%s: the folder has no vector files", path);
     return set->count > before;
 }
 

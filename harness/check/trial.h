@@ -2,8 +2,8 @@
 #ifndef LAB_TRIAL_H
 #define LAB_TRIAL_H
 
+#include "base/support.h"
 #include "check.h"
-#include "hasher/support.h"
 
 struct trial {
     const struct hasher *hasher;

@@ -1,35 +1,11 @@
-// Reading the command line, and talking to whoever typed it.
+// Reading the command line.
 #include "cli.h"
 #include "measure/measure.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <string.h>
-#include <unistd.h>
-
-static void say(const char *format, va_list arguments) {
-    fflush(stdout);
-    fputs("groestl-lab: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-}
-
-void complain(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-}
-
-void quit(enum status status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-    _exit((int)status);
-}
 
 static void set_flag(const struct flag *flag) {
     if (flag->on) *flag->on = true;
@@ -53,7 +29,8 @@ int read_flags(int argc, char **argv, const struct flag *flags, const char *help
     for (int code = 0; (code = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
         if (code == 'h') {
             fputs(help, stdout);
-            exit(fflush(stdout) != 0);
+            flush_output();
+            exit(SUCCESS);
         }
         if (code == VERSION) print_version();
         if (code == ':') quit(WRONG_CALL, "%s needs a value", argv[optind - 1]);
@@ -150,31 +127,4 @@ size_t read_message_count(const char *text, const struct numbers *lengths) {
         if (workload_size(lengths->at[i], 1) > MAX_LENGTH / messages)
             quit(WRONG_CALL, "%zu messages of these lengths would take more than %d MiB", messages, MAX_LENGTH >> 20);
     return messages;
-}
-
-void print_quoted(FILE *out, const char *word) {
-    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
-    if (*word && !word[strspn(word, plain)]) {
-        fputs(word, out);
-        return;
-    }
-    fputc('\'', out);
-    for (; *word; word++) fputs(*word == '\'' ? "'\\''" : (char[]){*word, 0}, out);
-    fputc('\'', out);
-}
-
-static const char *shown_activity;
-static int shown_percent;
-
-void show_progress(const char *activity) {
-    if (shown_activity) fputs("\r\033[K", stderr);
-    shown_activity = isatty(STDERR_FILENO) ? activity : NULL;
-    shown_percent = -1;
-    set_progress(0);
-}
-
-void set_progress(double share) {
-    if (!shown_activity || (int)(100 * share) <= shown_percent) return;
-    shown_percent = (int)(100 * share);
-    fprintf(stderr, "\r%s %3d%%", shown_activity, shown_percent);
 }

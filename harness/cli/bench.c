@@ -72,7 +72,7 @@ static void write_document(FILE *out, const void *content) {
     print_results(out, document->results, document->format);
 }
 
-enum status run_bench(int argc, char **argv, const struct hashers *all) {
+enum status run_bench(int argc, char **argv, const struct target *target) {
     static struct results results = {.session.progress = set_progress};
     static struct hashers chosen, peers;
     static struct words loads;
@@ -81,7 +81,7 @@ enum status run_bench(int argc, char **argv, const struct hashers *all) {
     const char *bits = NULL, *lengths = "8,64,80,200,576,1536,4096,long", *messages = "1", *seconds = "5";
     const char *algorithm = "groestl", *clock_name = NULL, *timeout_text = NULL, *format_name = NULL, *output = NULL;
     bool with_peers = false;
-    *setup = (struct setup){.argc = argc, .argv = argv, .simulator = all->at[0].simulator};
+    *setup = (struct setup){.argc = argc, .argv = argv, .simulator = target->simulator};
     const struct flag flags[] = {{"kernel", .values = &selection->patterns},
                                  {"load", .values = &loads},
                                  {"peers", .on = &with_peers},
@@ -109,13 +109,13 @@ enum status run_bench(int argc, char **argv, const struct hashers *all) {
         quit(WRONG_CALL, "--clock, --cold and --peers are for the lab that runs on this CPU, not in %s",
              setup->simulator->name);
     if (output) insist_on_writable(output);
-    select_hashers(&chosen, with_guests(all, &loads, selection, bits, timeout), selection);
+    select_hashers(&chosen, with_guests(target, &loads, selection, bits, timeout), selection);
     if (with_peers) add_openssl_hashers(&peers);
 
     // The checks use every core, so the process is pinned only after them.
     add_checked_rows(&results, &chosen, timeout);
     for (size_t i = 0; i < peers.count; i++) add_row(&results, &peers.at[i], peers.at[i].only_bits, NULL);
-    setup->machine = machine_of(&chosen, true);
+    setup->machine = machine_of(target, true);
     find_clock(setup, kind, format);
     results.session.cold = setup->cold;
     results.session.width = setup->machine->is_emulated ? 0 : known_width(setup->machine);

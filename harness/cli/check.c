@@ -34,15 +34,15 @@ static bool has_failed(const struct hasher *hasher, const struct verdict *verdic
 
 static void print_repeat_command(const struct hasher *hasher, const struct plan *plan, const char *path) {
     fputs("  To repeat it: ", stderr);
-    print_quoted(stderr, program_path);
+    fputs(quoted(program_path), stderr);
     fputs(" check --kernel ", stderr);
-    print_quoted(stderr, hasher->loaded_from ? hasher->loaded_from : hasher->name);
+    fputs(quoted(hasher->loaded_from ? hasher->loaded_from : hasher->name), stderr);
     if (hasher->loaded_from) fputs(" --load ", stderr);
-    if (hasher->loaded_from) print_quoted(stderr, hasher->loaded_from);
+    if (hasher->loaded_from) fputs(quoted(hasher->loaded_from), stderr);
     fprintf(stderr, " --bits %u --seed %" PRIu64, hasher->only_bits ? hasher->only_bits : hasher->family, plan->seed);
     if (hasher->algorithm != GROESTL) fprintf(stderr, " --algorithm %s", ALGORITHM_NAMES[hasher->algorithm]);
     fprintf(stderr, "%s%s%s", plan->quick ? " --quick" : "", plan->slow ? " --slow" : "", path ? " " : "");
-    if (path) print_quoted(stderr, path);
+    if (path) fputs(quoted(path), stderr);
     fputs("\n\n", stderr);
 }
 
@@ -168,10 +168,11 @@ static void warn_of_unchecked_files(const struct kat_set *answers, const struct 
     }
 }
 
-static enum status report(const struct hashers *hashers, const struct plan *plan, enum format format) {
+static enum status report(const struct target *target, const struct hashers *hashers, const struct plan *plan,
+                          enum format format) {
     if (is_for_people(format))
         printf("Checking %s on %s, seed %" PRIu64 ". The numbers count cases.\n\n",
-               ALGORITHM_TITLES[hashers->at[0].algorithm], machine_title(machine_of(hashers, false)), plan->seed);
+               ALGORITHM_TITLES[hashers->at[0].algorithm], machine_title(machine_of(target, false)), plan->seed);
     struct verdict *verdicts = check_and_explain(hashers, plan);
     print_verdicts(hashers, verdicts, plan, format);
     size_t outcomes[OUTCOME_COUNT] = {0};
@@ -184,7 +185,7 @@ static enum status report(const struct hashers *hashers, const struct plan *plan
     return outcomes[PASSED] && !outcomes[FAILED] ? SUCCESS : FAILURE;
 }
 
-enum status run_check(int argc, char **argv, const struct hashers *all) {
+enum status run_check(int argc, char **argv, const struct target *target) {
     struct selection selection = {0};
     struct kat_set answers = {0};
     struct plan plan = {.answers = &answers};
@@ -208,7 +209,7 @@ enum status run_check(int argc, char **argv, const struct hashers *all) {
     plan.answers_only = first_path < argc;
     const enum format format = read_format(format_name);
     static struct hashers chosen;
-    select_hashers(&chosen, with_guests(all, &loads, &selection, bits, plan.timeout), &selection);
+    select_hashers(&chosen, with_guests(target, &loads, &selection, bits, plan.timeout), &selection);
 
     bool readable = true;
     for (int i = first_path; i < argc; i++) readable &= kat_add_path(&answers, argv[i]);
@@ -216,7 +217,7 @@ enum status run_check(int argc, char **argv, const struct hashers *all) {
         warn_of_unchecked_files(&answers, &chosen);
     else
         add_built_in_answers(&answers, selection.algorithm);
-    const enum status status = readable ? report(&chosen, &plan, format) : FAILURE;
+    const enum status status = readable ? report(target, &chosen, &plan, format) : FAILURE;
     kat_set_free(&answers);
     return status;
 }

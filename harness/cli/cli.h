@@ -2,18 +2,22 @@
 #ifndef LAB_CLI_H
 #define LAB_CLI_H
 
+#include "base/messages.h"
 #include "check/check.h"
-#include "hasher/support.h"
 #include "measure/machine.h"
 #include "table.h"
 
-enum status { SUCCESS, FAILURE, WRONG_CALL };
+// What a lab drives: this CPU, or a simulator's chip.
+struct target {
+    const struct simulator *simulator; // NULL for this CPU
+    struct hashers hashers;
+};
 
-// argv[0] is the command's name, and `all` has every hasher.
-typedef enum status command(int argc, char **argv, const struct hashers *all);
+// argv[0] is the command's name.
+typedef enum status command(int argc, char **argv, const struct target *target);
 command run_list, run_check, run_bench, run_ebash, run_profile, run_sum, run_in_python;
 
-int lab_main(int argc, char **argv, const struct hashers *all);
+int lab_main(int argc, char **argv, const struct target *target);
 NO_RETURN void print_version(void);
 extern const char *program_path; // as it was called
 
@@ -37,9 +41,6 @@ struct flag { // sets those of the last four that it has
 // `flags` ends with an empty one. Returns the index of the first operand; they have been moved to the end.
 int read_flags(int argc, char **argv, const struct flag *flags, const char *help, bool takes_operands);
 
-PRINTF_LIKE(1) void complain(const char *format, ...);
-PRINTF_LIKE(2) NO_RETURN void quit(enum status status, const char *format, ...);
-
 // These quit on a bad value.
 #define DEFAULT_BITS "256,512"
 enum { MAX_LIST = 1024, MAX_LENGTH = 1 << 28, MAX_MESSAGES = 1 << 16 };
@@ -57,10 +58,6 @@ struct numbers read_digest_sizes(const char *text);
 struct numbers read_lengths(const char *text);
 size_t read_message_count(const char *text, const struct numbers *lengths);
 
-void print_quoted(FILE *out, const char *word); // for a shell
-void show_progress(const char *activity);       // on a terminal; NULL erases it
-void set_progress(double share);
-
 // selection.c
 
 struct selection {
@@ -72,14 +69,15 @@ struct selection {
 };
 void select_hashers(struct hashers *chosen, const struct hashers *all, const struct selection *selection);
 
-// What the hashers run on: this machine, or their simulator's chip. `pin` is as for inspect_machine.
-const struct machine *machine_of(const struct hashers *hashers, bool pin);
+// `pin` is as for inspect_machine.
+const struct machine *machine_of(const struct target *target, bool pin);
 
-// guests.c
+// load.c
 
-// `built_in` and the code at `paths`. Unless `bits_given`, the selection gains the digest sizes that this code gives.
-const struct hashers *with_guests(const struct hashers *built_in, const struct words *paths,
-                                  struct selection *selection, bool bits_given, unsigned timeout);
+// The target's hashers and the code at `paths`. Unless `bits_given`, the selection gains the digest sizes that this
+// code gives.
+const struct hashers *with_guests(const struct target *target, const struct words *paths, struct selection *selection,
+                                  bool bits_given, unsigned timeout);
 
 // check.c
 

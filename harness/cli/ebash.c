@@ -59,7 +59,7 @@ static bool report_failures(const struct procedure *procedure) {
 
 static void write_data(FILE *out, const void *ebash) { print_supercop_data(out, ebash); }
 
-enum status run_ebash(int argc, char **argv, const struct hashers *all) {
+enum status run_ebash(int argc, char **argv, const struct target *target) {
     static struct ebash ebash = {.procedure.progress = set_progress};
     static struct selection selection = {.messages = 1};
     static struct words loads;
@@ -74,10 +74,10 @@ enum status run_ebash(int argc, char **argv, const struct hashers *all) {
     procedure->timeout = read_timeout(timeout);
     const enum clock_kind kind = read_clock(clock_name);
     const enum format format = read_format(format_name);
-    if (all->at[0].simulator) quit(WRONG_CALL, "ebash is for the lab that runs on this CPU; here, use bench");
+    if (target->simulator) quit(WRONG_CALL, "ebash is for the lab that runs on this CPU; here, use bench");
     if (output) insist_on_writable(output);
     static struct hashers chosen;
-    select_hashers(&chosen, with_guests(all, &loads, &selection, bits, procedure->timeout), &selection);
+    select_hashers(&chosen, with_guests(target, &loads, &selection, bits, procedure->timeout), &selection);
 
     ebash.setup = (struct setup){.argc = argc, .argv = argv, .machine = inspect_machine(true)};
     find_clock(&ebash.setup, kind, format);

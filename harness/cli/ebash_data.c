@@ -21,7 +21,9 @@ struct writer {
 };
 
 static const char *abi_of(const char *architecture) {
-    static const char *const abis[][2] = {{"x86_64", "amd64"}, {"i386", "x86"}, {"armv7", "armeabi"}};
+    static const char *const abis[][2] = {
+#include "abis.inc"
+    };
     for (size_t i = 0; i < LENGTH_OF(abis); i++)
         if (strcmp(architecture, abis[i][0]) == 0) return abis[i][1];
     return architecture;

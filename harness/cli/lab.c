@@ -1,9 +1,8 @@
 // Picks the command.
+#include "base/shared_object.h"
 #include "build_info.h"
 #include "cli.h"
-#include "hasher/shared_object.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -49,10 +48,11 @@ static enum status print_help(void) {
 
 void print_version(void) {
     puts("groestl-lab " LAB_VERSION " (" LAB_COMMIT ")");
-    exit(fflush(stdout) != 0);
+    flush_output();
+    exit(SUCCESS);
 }
 
-static enum status run(int argc, char **argv, const struct hashers *all) {
+static enum status run(int argc, char **argv, const struct target *target) {
     const char *name = argc > 1 ? argv[1] : "-";
     if (strcmp(name, "help") == 0 && argc > 2) {
         name = argv[1] = argv[2];
@@ -62,17 +62,17 @@ static enum status run(int argc, char **argv, const struct hashers *all) {
     if (strcmp(name, "--version") == 0) print_version();
     if (name[0] == '-') {
         argv[0] = (char *)"bench";
-        return run_bench(argc, argv, all);
+        return run_bench(argc, argv, target);
     }
     for (size_t i = 0; i < LENGTH_OF(COMMANDS); i++)
-        if (strcmp(name, COMMANDS[i].name) == 0) return COMMANDS[i].run(argc - 1, argv + 1, all);
+        if (strcmp(name, COMMANDS[i].name) == 0) return COMMANDS[i].run(argc - 1, argv + 1, target);
     quit(WRONG_CALL, "unknown command '%s'; see groestl-lab --help", name);
 }
 
-int lab_main(int argc, char **argv, const struct hashers *all) {
+int lab_main(int argc, char **argv, const struct target *target) {
     program_path = argv[0];
-    const enum status status = run(argc, argv, all);
-    if (fflush(stdout) != 0 || ferror(stdout)) quit(FAILURE, "cannot write to standard output: %s", strerror(errno));
+    const enum status status = run(argc, argv, target);
+    flush_output();
     if (any_shared_object()) _exit((int)status); // its destructors are not to be trusted either
     return (int)status;
 }

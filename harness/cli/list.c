@@ -35,7 +35,7 @@ static void add_row(struct table *table, const struct hasher *hasher, enum forma
     add_text(table, "%s", hasher->technique);
 }
 
-enum status run_list(int argc, char **argv, const struct hashers *all) {
+enum status run_list(int argc, char **argv, const struct target *target) {
     struct selection selection = {.listed_only = true};
     const char *bits = DEFAULT_BITS, *algorithm = "groestl", *format_name = "table";
     const struct flag flags[] = {{"kernel", .values = &selection.patterns},
@@ -48,7 +48,7 @@ enum status run_list(int argc, char **argv, const struct hashers *all) {
     selection.algorithm = read_algorithm(algorithm);
     const enum format format = read_format(format_name);
     static struct hashers chosen;
-    select_hashers(&chosen, all, &selection);
+    select_hashers(&chosen, &target->hashers, &selection);
 
     struct table table = {0};
     add_headings(&table, is_for_people(format)

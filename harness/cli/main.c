@@ -1,7 +1,7 @@
 #include "cli.h"
 
 int main(int argc, char **argv) {
-    static struct hashers all;
-    add_built_in_hashers(&all);
-    return lab_main(argc, argv, &all);
+    static struct target this_cpu;
+    add_built_in_hashers(&this_cpu.hashers);
+    return lab_main(argc, argv, &this_cpu);
 }

@@ -32,7 +32,7 @@ static void work_for(double seconds, const struct hasher *hasher, unsigned bits,
     free(data);
 }
 
-enum status run_profile(int argc, char **argv, const struct hashers *all) {
+enum status run_profile(int argc, char **argv, const struct target *target) {
     const char *name = NULL, *bits = "256", *length = "long", *messages = NULL, *seconds = "2", *top = "25";
     const char *format = "table";
     bool work_only = false;
@@ -48,13 +48,13 @@ enum status run_profile(int argc, char **argv, const struct hashers *all) {
     read_number("top", top, 1, 100000);
     read_format(format);
 
-    if (all->at[0].simulator) quit(WRONG_CALL, "perf cannot see into %s", all->at[0].simulator->name);
+    if (target->simulator) quit(WRONG_CALL, "perf cannot see into %s", target->simulator->name);
     if (!name) name = groestl_default_kernel(groestl_family(size), false)->name;
     const struct selection selection = {.patterns = {1, {name}},
                                         .bits = {1, {size}},
                                         .messages = messages ? read_message_count(messages, &lengths) : 0};
     static struct hashers chosen;
-    select_hashers(&chosen, all, &selection);
+    select_hashers(&chosen, &target->hashers, &selection);
     if (chosen.count > 1)
         quit(WRONG_CALL, "'%s' matches %s, %s%s; profile takes one kernel", name, chosen.at[0].name, chosen.at[1].name,
              chosen.count > 2 ? " and more" : "");

@@ -41,9 +41,9 @@ void hand_over_to_python(const char *module, const char *const *arguments) {
     quit(FAILURE, "%s needs python3: %s", module, strerror(errno));
 }
 
-enum status run_in_python(int argc, char **argv, const struct hashers *all) {
+enum status run_in_python(int argc, char **argv, const struct target *target) {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
         if (strcmp(argv[i], "--version") == 0) print_version();
-    setenv("GROESTL_LAB_TARGET", machine_of(all, false)->architecture, true);
+    setenv("GROESTL_LAB_TARGET", machine_of(target, false)->architecture, true);
     hand_over_to_python(argv[0], (const char *const *)argv + 1);
 }

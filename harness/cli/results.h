@@ -5,7 +5,7 @@
 #include "cli.h"
 #include "measure/measure.h"
 
-// setup.c: what every measurement says about itself
+// run_info.c: what every measurement says about itself
 
 struct setup {
     int argc;

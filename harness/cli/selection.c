@@ -66,8 +66,8 @@ void select_hashers(struct hashers *chosen, const struct hashers *all, const str
     }
 }
 
-const struct machine *machine_of(const struct hashers *hashers, bool pin) {
-    const struct simulator *simulator = hashers->at[0].simulator;
+const struct machine *machine_of(const struct target *target, bool pin) {
+    const struct simulator *simulator = target->simulator;
     if (!simulator) return inspect_machine(pin);
     static struct machine chip = {.core = -1};
     chip.architecture = simulator->architecture;

@@ -37,14 +37,10 @@ struct options {
 struct tally {
     const struct options *options;
     size_t listed, matched, mismatched, unreadable, malformed;
+    bool is_wide; // the list starts with UTF-16's byte-order mark
 };
 
-static void complain_about(const char *name, const char *problem) {
-    fflush(stdout);
-    fputs("groestl-lab: ", stderr);
-    print_escaped(stderr, name);
-    fprintf(stderr, ": %s\n", problem);
-}
+static void complain_about(const char *name, const char *problem) { complain("%s: %s", quoted(name), problem); }
 
 static void print_digest(void *context, const struct file_job *job, const uint8_t *digest, int error) {
     struct tally *tally = context;
@@ -90,6 +86,9 @@ static bool read_line(FILE *list, char line[MAX_LINE + 1]) {
 
 static void check_lines(FILE *list, const char *title, struct file_queue *queue, struct tally *tally) {
     static char buffer[MAX_LINE + 1];
+    const int first = getc(list);
+    ungetc(first, list);
+    tally->is_wide = first == 0xff || first == 0xfe; // neither occurs in UTF-8
     for (size_t number = 1; read_line(list, buffer); number++) {
         char *line = buffer + (strncmp(buffer, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
         if (*line == '#' || !*line) continue;
@@ -123,7 +122,9 @@ static bool check_list(const char *name, struct file_queue *queue, struct tally 
     if (list && !is_stdin) fclose(list);
     flush_files(queue);
     if (error || !tally->listed) {
-        complain_about(title, error ? strerror(error) : "no properly formatted checksum lines found");
+        complain_about(title, error            ? strerror(error)
+                              : tally->is_wide ? "the list is UTF-16, as Windows PowerShell saves it; save it as UTF-8"
+                                               : "no properly formatted checksum lines found");
         return false;
     }
     if (!options->status) {
@@ -161,7 +162,7 @@ static const char *choose_kernel(const struct hashers *all, const char *name, un
     return chosen.at[0].name;
 }
 
-enum status run_sum(int argc, char **argv, const struct hashers *all) {
+enum status run_sum(int argc, char **argv, const struct target *target) {
     struct options options = {0};
     const char *bits = NULL, *kernel = NULL, *mode = NULL, *verbosity = NULL;
     const struct flag flags[] = {{"bits", .value = &bits},
@@ -183,7 +184,7 @@ enum status run_sum(int argc, char **argv, const struct hashers *all) {
     settle(&options, mode, verbosity);
 
     struct tally tally = {.options = &options};
-    struct file_queue queue = {.kernel = kernel ? choose_kernel(all, kernel, size) : NULL,
+    struct file_queue queue = {.kernel = kernel ? choose_kernel(&target->hashers, kernel, size) : NULL,
                                .listener = options.check ? print_verdict : print_digest,
                                .context = &tally};
     bool ok = true;

@@ -1,6 +1,6 @@
 #include "sum_line.h"
 
-#include "hasher/support.h"
+#include "base/support.h"
 
 #include <string.h>
 #include <strings.h>

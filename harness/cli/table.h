@@ -2,7 +2,7 @@
 #ifndef LAB_TABLE_H
 #define LAB_TABLE_H
 
-#include "hasher/support.h"
+#include "base/support.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 // Timing runs apart too. A hasher that passed its checks and then crashes or hangs is dropped, and the rest start
 // again.
-#include "hasher/apart.h"
+#include "base/isolate.h"
 #include "results.h"
 
 #include <string.h>
@@ -61,7 +61,7 @@ void time_rows(struct results *results, unsigned timeout) {
         copy_cells(results, false);
         show_progress("Measuring");
         char cause[CAUSE_TEXT];
-        if (race->clock == CYCLES_SIMULATED) simulate(race->cells, race->count, set_progress);
+        if (race->clock == CYCLES_SIMULATED) simulate(results->setup.simulator, race->cells, race->count, set_progress);
         if (race->clock == CYCLES_SIMULATED || !race->count || run_apart(run_race, NULL, timeout, cause)) break;
         drop(results, race->in_hand, cause);
     }

@@ -2,7 +2,7 @@
 #ifndef LAB_EBASH_H
 #define LAB_EBASH_H
 
-#include "hasher/apart.h"
+#include "base/isolate.h"
 #include "hasher/hasher.h"
 #include "measure/clock.h"
 

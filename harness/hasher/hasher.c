@@ -1,7 +1,6 @@
 #include "hasher.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include "base/messages.h"
 
 const char *const ALGORITHM_NAMES[] = {"groestl", "groestl0", "fugue256", "sha256", "sha512", "sha3-256", "blake2b"};
 const char *const ALGORITHM_TITLES[] = {"Grøstl", "Grøstl-0", "Fugue", "SHA-256", "SHA-512", "SHA3-256", "BLAKE2b"};
@@ -14,10 +13,7 @@ void hash_in_turn(const struct hasher *self, unsigned bits, uint8_t *digests, co
 }
 
 void add_hasher(struct hashers *list, struct hasher hasher) {
-    if (list->count == MAX_HASHERS) {
-        fprintf(stderr, "groestl-lab: more than %d kernels\n", MAX_HASHERS);
-        exit(1);
-    }
+    if (list->count == MAX_HASHERS) quit(FAILURE, "more than %d kernels", MAX_HASHERS);
     list->at[list->count++] = hasher;
 }
 

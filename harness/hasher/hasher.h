@@ -2,7 +2,7 @@
 #ifndef LAB_HASHER_H
 #define LAB_HASHER_H
 
-#include "apart.h"
+#include "base/isolate.h"
 #include "library/kernel.h"
 #include "reference/reference.h"
 
@@ -53,8 +53,7 @@ struct hasher {
                       const size_t *lengths, size_t count);
     const struct groestl_kernel *kernel; // entry points under contract 1, the bare permutations among them
     const struct hasher *reference;      // what to check it against, if not the Grøstl reference; it must stream
-    const struct simulator *simulator;
-    void *device; // the adapter's own
+    void *device;                        // the adapter's own
 
     // Of a user's code only.
     const char *loaded_from, *built_with;

@@ -1,7 +1,7 @@
 // A user's shared object as a hasher: one that exports crypto_hash, or one that load.py has made from sources.
-#include "apart.h"
+#include "base/isolate.h"
+#include "base/shared_object.h"
 #include "hasher.h"
-#include "shared_object.h"
 
 #include <string.h>
 

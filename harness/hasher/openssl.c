@@ -1,7 +1,7 @@
 // The installed OpenSSL's hashes, for scale. It is loaded only when asked for, so the lab builds without it.
-#include "apart.h"
+#include "base/isolate.h"
+#include "base/shared_object.h"
 #include "hasher.h"
-#include "shared_object.h"
 
 #include <string.h>
 

@@ -5,16 +5,11 @@
 #include <stdatomic.h>
 #include <string.h>
 
-// The build writes kernels.inc from the kernels' tags, with one KERNEL(...) for each.
-#define KERNEL(symbol, ...)                                                                                            \
-    groestl_compress_function symbol##_compress;                                                                       \
-    groestl_finish_function symbol##_finish;                                                                           \
-    groestl_permute_function symbol##_permute;
+#define KERNEL GROESTL_DECLARE_KERNEL
 #include "kernels.inc"
 #undef KERNEL
 
-#define KERNEL(symbol, ...)                                                                                            \
-    {__VA_ARGS__, .compress = symbol##_compress, .finish = symbol##_finish, .permute = symbol##_permute},
+#define KERNEL GROESTL_DESCRIBE_KERNEL
 const struct groestl_kernel groestl_kernels[] = {
 #include "kernels.inc"
 };

@@ -27,6 +27,14 @@ struct groestl_kernel {
     groestl_permute_function *permute;
 };
 
+// The two meanings of a KERNEL(...) line, which the build writes from a kernel's tags.
+#define GROESTL_DECLARE_KERNEL(symbol, ...)                                                                            \
+    groestl_compress_function symbol##_compress;                                                                       \
+    groestl_finish_function symbol##_finish;                                                                           \
+    groestl_permute_function symbol##_permute;
+#define GROESTL_DESCRIBE_KERNEL(symbol, ...)                                                                           \
+    {__VA_ARGS__, .compress = symbol##_compress, .finish = symbol##_finish, .permute = symbol##_permute},
+
 extern const struct groestl_kernel groestl_kernels[];
 extern const size_t groestl_kernel_count;
 

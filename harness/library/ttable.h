@@ -93,9 +93,7 @@ INLINE void permute_bytes(struct variant variant, column_permutation *permute, u
 
 // Defines a kernel's three entry points.
 #define TTABLE_KERNEL(symbol, ...)                                                                                     \
-    groestl_compress_function symbol##_compress;                                                                       \
-    groestl_finish_function symbol##_finish;                                                                           \
-    groestl_permute_function symbol##_permute;                                                                         \
+    GROESTL_DECLARE_KERNEL(symbol, ) \
     static void symbol##_p(uint64_t *state) { permute_columns((struct variant){__VA_ARGS__}, P, state); }              \
     static void symbol##_q(uint64_t *state) { permute_columns((struct variant){__VA_ARGS__}, Q, state); }              \
     void symbol##_compress(uint8_t *h, const void *blocks, size_t count) {                                             \

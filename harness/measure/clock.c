@@ -21,7 +21,7 @@ uint64_t clock_read(const struct clock *clock) {
 
 static const char *explain_no_counter(int error) {
     if (error == EACCES || error == EPERM) return "access is denied by kernel.perf_event_paranoid or a sandbox";
-    if (error == ENOSYS) return "this system has no perf_event_open";
+    if (error == ENOSYS) return "this system or build has no perf_event_open";
     if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP) return "this machine exposes none";
     return strerror(error);
 }

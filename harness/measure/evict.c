@@ -1,6 +1,6 @@
 #include "evict.h"
 
-#include "hasher/support.h"
+#include "base/support.h"
 
 #include <stdbool.h>
 

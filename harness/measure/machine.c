@@ -1,6 +1,6 @@
 #include "machine.h"
 
-#include "hasher/support.h"
+#include "base/support.h"
 
 #include <limits.h>
 #include <sched.h>

@@ -1,8 +1,8 @@
 // The method: short samples of every cell in shuffled rounds, each between two probes of the core's state.
 #include "measure.h"
 
+#include "base/support.h"
 #include "evict.h"
-#include "hasher/support.h"
 #include "probes.h"
 #include "timer.h"
 

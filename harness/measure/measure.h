@@ -50,6 +50,6 @@ enum { PATIENCE = 6 };
 void measure(struct session *session, struct cell *cells, size_t count);
 
 // The same for hashers in a simulator, where one run is exact.
-void simulate(struct cell *cells, size_t count, void (*progress)(double share));
+void simulate(const struct simulator *simulator, struct cell *cells, size_t count, void (*progress)(double share));
 
 #endif

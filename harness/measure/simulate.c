@@ -1,26 +1,26 @@
-#include "hasher/support.h"
+#include "base/support.h"
 #include "measure.h"
 
-static double cycles_for(const struct cell *cell, size_t length) {
+static double cycles_for(const struct simulator *simulator, const struct cell *cell, size_t length) {
     const struct hasher *hasher = cell->hasher;
     uint8_t *data = random_data(workload_size(length, cell->messages));
     struct workload work = workload_of(hasher, cell->bits, length, cell->messages, data);
-    const uint64_t start = hasher->simulator->cycles(hasher);
+    const uint64_t start = simulator->cycles(hasher);
     workload_run(&work, 1);
     workload_free(&work);
     free(data);
-    return (double)(hasher->simulator->cycles(hasher) - start) / (double)cell->messages;
+    return (double)(simulator->cycles(hasher) - start) / (double)cell->messages;
 }
 
-void simulate(struct cell *cells, size_t count, void (*progress)(double share)) {
+void simulate(const struct simulator *simulator, struct cell *cells, size_t count, void (*progress)(double share)) {
     for (size_t i = 0; i < count; i++) {
         struct cell *cell = &cells[i];
         const bool is_slope = cell->length == LENGTH_LONG;
         const size_t from = is_slope ? SLOPE_FROM : 0, to = is_slope ? SLOPE_TO : cell->length;
-        const double less = is_slope ? cycles_for(cell, from) : 0;
-        const double cost = (cycles_for(cell, to) - less) / (double)(to - from);
+        const double less = is_slope ? cycles_for(simulator, cell, from) : 0;
+        const double cost = (cycles_for(simulator, cell, to) - less) / (double)(to - from);
         cell->figure = (struct figure){.cycles_per_byte = cost, .taken = 1, .quiet = 1, .kept = 1, .samples = {cost}};
-        if (cell->hasher->simulator->read_facts) cell->hasher->simulator->read_facts(cell->hasher, cell->facts);
+        if (simulator->read_facts) simulator->read_facts(cell->hasher, cell->facts);
         progress((double)(i + 1) / (double)count);
     }
 }

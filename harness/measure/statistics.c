@@ -1,6 +1,6 @@
 #include "statistics.h"
 
-#include "hasher/support.h"
+#include "base/support.h"
 
 #include <math.h>
 

@@ -49,7 +49,7 @@ uint64_t timer_read(void) { return nanoseconds(); }
 
 #endif
 
-#if defined(__linux__)
+#if __has_include(<linux/perf_event.h>) // musl comes without it
 
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
@@ -60,7 +60,8 @@ int counter_open(void) {
                                     .config = PERF_COUNT_HW_CPU_CYCLES,
                                     .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
                                     .exclude_kernel = 1,
-                                    .exclude_hv = 1};
+                                    .exclude_hv = 1,
+                                    .exclude_guest = 1}; // Apple's counters refuse to count guests
     return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 

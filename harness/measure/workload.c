@@ -1,4 +1,4 @@
-#include "hasher/support.h"
+#include "base/support.h"
 #include "measure.h"
 
 static size_t stride_of(size_t length) { return (length + 63) / 64 * 64; }

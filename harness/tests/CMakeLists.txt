@@ -56,7 +56,7 @@ endif()
 # sanitizer, the short and the long messages do.
 # A cross build spares the slow reference, which `check` has already compared with the built-in answers.
 foreach(algorithm groestl groestl0)
-    file(GLOB files "${GROESTL_VECTORS}/${algorithm}/*.txt")
+    groestl_glob(files "${GROESTL_VECTORS}/${algorithm}" "*.txt")
     list(FILTER files EXCLUDE REGEX "ExtremelyLongMsgKAT_(224|384)")
     if(CMAKE_CROSSCOMPILING OR CMAKE_C_FLAGS MATCHES "sanitize")
         list(FILTER files INCLUDE REGEX "/(Short|Long)MsgKAT[^/]*$")

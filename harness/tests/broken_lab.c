@@ -162,5 +162,7 @@ int main(int argc, char **argv) {
     add("drops-last", NULL, NULL)->hash_many = drops_last;
     add("short-length", NULL, NULL)->hash = short_length;
     add_convention_breakers();
-    return lab_main(argc, argv, &all);
+    static struct target this_cpu;
+    this_cpu.hashers = all;
+    return lab_main(argc, argv, &this_cpu);
 }

@@ -1,9 +1,9 @@
 // Feeds mutated files to the two parsers. It is seeded, and finds most under the sanitizers: fuzz-parsers [RUNS
 // [SEED]].
+#include "base/support.h"
 #include "check/kat.h"
 #include "cli/sum_line.h"
 #include "expect.h"
-#include "hasher/support.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Writes the files under kat/ with the reference: make-kat FOLDER.
+#include "base/support.h"
 #include "check/kat.h"
 #include "hasher/hasher.h"
-#include "hasher/support.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Random batches through made-up kernels of every lane count, so that no CPU's lane logic goes untested here.
+#include "base/support.h"
 #include "expect.h"
-#include "hasher/support.h"
 #include "library/kernel.h"
 
 #include <string.h>

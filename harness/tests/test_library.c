@@ -1,7 +1,7 @@
 // libgroestl's promises, through its public header.
+#include "base/support.h"
 #include "expect.h"
 #include "groestl.h"
-#include "hasher/support.h"
 #include "reference/reference.h"
 
 #include <pthread.h>

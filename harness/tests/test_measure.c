@@ -1,6 +1,6 @@
 // The clock and the method on made-up hardware, which stands in for timer.c and probes.c. No real time is involved.
+#include "base/support.h"
 #include "expect.h"
-#include "hasher/support.h"
 #include "measure/measure.h"
 #include "measure/probes.h"
 #include "measure/timer.h"

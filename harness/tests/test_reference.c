@@ -1,6 +1,6 @@
 // The reference's permutations of the all-zero state, against values that were computed without it.
+#include "base/support.h"
 #include "expect.h"
-#include "hasher/support.h"
 #include "reference/reference.h"
 
 #include <string.h>

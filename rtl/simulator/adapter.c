@@ -1,7 +1,7 @@
 #include "adapter.h"
 
 #include "../reference/fugue256.h"
-#include "hasher/support.h"
+#include "base/support.h"
 #include "library/padding.h"
 
 struct __attribute__((may_alias)) stream {
@@ -94,12 +94,12 @@ static void read_facts(const struct hasher *of, double values[MAX_FACTS]) {
     values[0] = clocks_per_request(of->device, true, false);
 }
 
-static const struct simulator VERILATOR = {.name = "Verilator " VERILATOR_VERSION,
-                                           .chip = "Hardware cores",
-                                           .architecture = "rtl",
-                                           .cycles = cycles,
-                                           .facts = {"clocks_per_block"},
-                                           .read_facts = read_facts};
+const struct simulator VERILATOR = {.name = "Verilator " VERILATOR_VERSION,
+                                    .chip = "Hardware cores",
+                                    .architecture = "rtl",
+                                    .cycles = cycles,
+                                    .facts = {"clocks_per_block"},
+                                    .read_facts = read_facts};
 
 struct hasher core_hasher(const struct core *core) {
     struct driver *driver = allocate(1, sizeof *driver);
@@ -119,6 +119,5 @@ struct hasher core_hasher(const struct core *core) {
                            .update = update,
                            .final = final,
                            .reference = is_fugue ? &FUGUE_REFERENCE : NULL,
-                           .simulator = &VERILATOR,
                            .device = driver};
 }

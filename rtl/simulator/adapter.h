@@ -10,4 +10,6 @@ struct hasher core_hasher(const struct core *core);
 // Counts how many clocks one more of these requests adds to a run of them.
 double clocks_per_request(struct driver *driver, bool hash, bool encrypt);
 
+extern const struct simulator VERILATOR;
+
 #endif

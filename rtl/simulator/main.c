@@ -32,8 +32,8 @@ static void insist_on_waveform_folder(void) {
 }
 
 int main(int argc, char **argv) {
-    static struct hashers all;
+    static struct target target = {.simulator = &VERILATOR};
     insist_on_waveform_folder();
-    for (size_t i = 0; i < CORE_COUNT; i++) add_hasher(&all, core_hasher(&CORES[i]));
-    return lab_main(argc, argv, &all);
+    for (size_t i = 0; i < CORE_COUNT; i++) add_hasher(&target.hashers, core_hasher(&CORES[i]));
+    return lab_main(argc, argv, &target);
 }

@@ -3,7 +3,7 @@ target_link_libraries(test-cores PRIVATE rtl_cores)
 groestl_add_program(fugue-reference fugue_reference.c)
 target_link_libraries(fugue-reference PRIVATE rtl_adapter)
 
-file(GLOB aes_vectors "${GROESTL_VECTORS}/aes128/*.rsp")
+groestl_glob(aes_vectors "${GROESTL_VECTORS}/aes128" "*.rsp")
 add_test(NAME cores COMMAND test-cores "*" ${aes_vectors})
 
 foreach(algorithm groestl groestl0 fugue256)
@@ -11,7 +11,7 @@ foreach(algorithm groestl groestl0 fugue256)
         NAME check-${algorithm}
         COMMAND groestl-lab check --timeout 300 --algorithm ${algorithm}
     )
-    file(GLOB files "${GROESTL_VECTORS}/${algorithm}/ShortMsgKAT*.txt")
+    groestl_glob(files "${GROESTL_VECTORS}/${algorithm}" "ShortMsgKAT*.txt")
     if(files)
         add_test(
             NAME official-${algorithm}
@@ -22,7 +22,7 @@ foreach(algorithm groestl groestl0 fugue256)
     endif()
 endforeach()
 
-file(GLOB files "${GROESTL_VECTORS}/fugue256/[SLM]*.txt") # all but the gigabyte
+groestl_glob(files "${GROESTL_VECTORS}/fugue256" "[SLM]*.txt") # all but the gigabyte
 if(files)
     add_test(
         NAME official-fugue-reference

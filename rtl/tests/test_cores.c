@@ -1,7 +1,7 @@
 // What `groestl-lab check` cannot reach: the clock counts, AES, stalls, reset and switching.
 // test-cores GLOB [AES VECTOR FILE...] prints a line for each test that a core of that name fails.
 #include "../simulator/adapter.h"
-#include "hasher/support.h"
+#include "base/support.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -17,12 +17,11 @@ set(avr "${PROJECT_SOURCE_DIR}/harness/avr")
 add_library(avr_adapter STATIC "${avr}/adapter.c" "${avr}/chip.c")
 groestl_set_c_options(avr_adapter)
 target_compile_definitions(avr_adapter PRIVATE "SIMAVR_VERSION=\"${simavr_version}\"")
-target_link_libraries(avr_adapter PUBLIC groestl_harness PRIVATE PkgConfig::simavr)
+target_link_libraries(avr_adapter PUBLIC groestl_cli PRIVATE PkgConfig::simavr)
 
 # Adds to a library of avr_add_firmwares the kernel that `source` gives with the assembler's further arguments.
 function(avr_add_kernel target name source)
-    file(READ "${source}" text)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+    groestl_read_source()
     groestl_read_tag(technique "[^\"\\\\;]+")
     groestl_read_tag(consttime "yes|no")
     string(COMPARE EQUAL ${consttime} yes consttime)
@@ -41,18 +40,19 @@ function(avr_add_kernel target name source)
     endif()
     get_filename_component(tools "${GROESTL_AVR_GCC}" DIRECTORY)
     get_filename_component(folder "${source}" DIRECTORY)
-    set(asm "${PROJECT_SOURCE_DIR}/asm")
-    file(GLOB inputs CONFIGURE_DEPENDS "${asm}/avr/*.inc" "${folder}/*.inc" "${avr}/firmware/*")
+    groestl_glob(beside "${folder}" *.inc)
+    groestl_glob(firmware "${avr}/firmware" *)
+    groestl_include_options("${source}" avr)
     file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/firmware")
     add_custom_command(
         OUTPUT "${stem}.c"
         BYPRODUCTS "${stem}.o" "${stem}.elf" "${stem}.bin"
-        COMMAND ${gcc} "-I${asm}/avr" ${ARGN} -c -o "${stem}.o" "${source}"
+        COMMAND ${gcc} ${options} ${ARGN} -c -o "${stem}.o" "${source}"
         COMMAND ${gcc} -std=c11 -fno-common -DKERNEL=${symbol} -o "${stem}.elf" "${avr}/firmware/main.c" "${stem}.o"
         COMMAND
             "${CMAKE_COMMAND}" "-DSTEM=${stem}" "-DTOOLS=${tools}" -DNAME=${name} -DSYMBOL=${symbol}
             "-DTECHNIQUE=${technique}" -DCONSTANT_TIME=${consttime} -P "${avr}/Embed.cmake"
-        DEPENDS "${source}" ${inputs} "${asm}/aarch64/groestl.inc" "${avr}/Embed.cmake" "${avr}/firmware.c.in"
+        DEPENDS "${source}" ${beside} ${firmware} ${groestl_includes} "${avr}/Embed.cmake" "${avr}/firmware.c.in"
         COMMENT "Building the firmware of ${name}"
         VERBATIM
     )
@@ -76,7 +76,7 @@ function(avr_add_firmwares target)
 endfunction()
 
 avr_add_firmwares(avr_kernels)
-file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/asm/avr/*.S")
+groestl_glob(sources "${PROJECT_SOURCE_DIR}/asm/avr" *.S)
 foreach(source IN LISTS sources)
     if(NOT source MATCHES "/([a-z0-9-]+)-256\\.S$")
         message(FATAL_ERROR "${source}: an AVR kernel's file is named NAME-256.S, from a-z, 0-9 and -")

@@ -19,23 +19,16 @@ if(GROESTL_LAB)
     install(TARGETS groestl-lab)
     install(FILES "${PROJECT_SOURCE_DIR}/docs/groestl-lab.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 
-    # What the Python commands read, laid out as in the sources.
-    install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION "${groestl_data_folder}")
-    foreach(
-        folder
-        asm
-        kat
-        rtl
-        harness/library
-        harness/avr/firmware
-    )
-        get_filename_component(parent "${groestl_data_folder}/${folder}" DIRECTORY)
-        install(
-            DIRECTORY "${PROJECT_SOURCE_DIR}/${folder}"
-            DESTINATION "${parent}"
-            OPTIONAL
-            PATTERN __pycache__ EXCLUDE
-        )
+    # What the Python commands read, which pyproject.toml lists.
+    file(STRINGS "${PROJECT_SOURCE_DIR}/pyproject.toml" paths REGEX "groestl_lab/data/")
+    list(TRANSFORM paths REPLACE "^.*groestl_lab/data/(.*)\"" "\\1")
+    foreach(path IN LISTS paths)
+        get_filename_component(parent "${groestl_data_folder}/${path}" DIRECTORY)
+        if(IS_DIRECTORY "${PROJECT_SOURCE_DIR}/${path}")
+            install(DIRECTORY "${PROJECT_SOURCE_DIR}/${path}" DESTINATION "${parent}" PATTERN ".*" EXCLUDE)
+        else()
+            install(FILES "${PROJECT_SOURCE_DIR}/${path}" DESTINATION "${parent}")
+        endif()
     endforeach()
     install(
         DIRECTORY "${PROJECT_SOURCE_DIR}/scripts/groestl_lab"
@@ -59,7 +52,9 @@ if(top_level)
     set(CPACK_PACKAGE_FILE_NAME "groestl-lab-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}")
     set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
     set(CPACK_DEBIAN_PACKAGE_SECTION utils)
-    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "binutils, linux-perf, llvm-19, nasm, python3, python3-venv")
+    set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+        "binutils, linux-perf | linux-tools-generic, llvm-19 | llvm, nasm, python3, python3-venv"
+    )
     find_program(GROESTL_SHLIBDEPS dpkg-shlibdeps)
     if(GROESTL_SHLIBDEPS)
         set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -1,4 +1,4 @@
-# Finds the kernels for the target, reads their tags and assembles them.
+# Finds the kernels for the target and assembles them.
 
 set(groestl_generated "${PROJECT_BINARY_DIR}/generated")
 
@@ -10,20 +10,32 @@ function(groestl_test_compiler result condition)
     check_c_source_compiles("#if !(${condition})\n#error\n#endif\nint main(void) { return 0; }" ${result})
 endfunction()
 
-# Sets `architecture` to the folder under asm/ that suits the compiler, or to nothing.
-function(groestl_find_architecture)
-    set(test_x86_64 "defined(__x86_64__) && !defined(__ILP32__) && !defined(__CYGWIN__)")
-    set(test_aarch64 "defined(__AARCH64EL__) && !defined(__ILP32__)")
-    set(test_i386 "defined(__i386__) && (defined(__ELF__) || defined(_WIN32))")
-    set(test_armv7 "defined(__ARMEL__) && defined(__ELF__) && defined(__ARM_ARCH_ISA_ARM)")
-    set(architecture "" PARENT_SCOPE)
-    foreach(name x86_64 aarch64 i386 armv7)
-        groestl_test_compiler(GROESTL_IS_${name} "${test_${name}}")
-        if(GROESTL_IS_${name})
-            set(architecture ${name} PARENT_SCOPE)
-            break()
+# Sets `architectures` to the folders under asm/ that suit the compiler: one, none, or in a universal build several.
+function(groestl_find_architectures)
+    set(found "")
+    groestl_rows(lines target)
+    foreach(line IN LISTS lines)
+        groestl_columns("${line}" name)
+        groestl_target(${name})
+        if(APPLE AND CMAKE_OSX_ARCHITECTURES) # no condition holds in all slices at once
+            foreach(slice IN LISTS CMAKE_OSX_ARCHITECTURES)
+                if(" ${name} ${aliases} " MATCHES " ${slice} " AND name MATCHES 64)
+                    list(APPEND found ${name})
+                endif()
+            endforeach()
+        else()
+            groestl_test_compiler(GROESTL_IS_${name} "${guard}")
+            if(GROESTL_IS_${name})
+                set(found ${name})
+                break()
+            endif()
         endif()
     endforeach()
+    set(architectures "${found}" PARENT_SCOPE)
+endfunction()
+
+function(groestl_warn_of_fallback reason remedy)
+    message(WARNING "groestl: ${reason}. That leaves the C fallback, which is slow and not constant-time.${remedy}")
 endfunction()
 
 # Sets GROESTL_NASM_VERSION if there is a NASM that can assemble the kernels.
@@ -36,79 +48,86 @@ function(groestl_find_nasm)
         set(GROESTL_NASM_VERSION ${CMAKE_MATCH_1} PARENT_SCOPE)
     else()
         string(REPLACE "_" "-" kernels ${architecture})
-        message(
-            WARNING
-            "groestl: NASM 2.15 or later was not found, so the ${kernels} kernels are left out. Only the C fallback "
-            "is built, which is several times slower and not constant-time. Install nasm and configure again."
+        groestl_warn_of_fallback(
+            "NASM 2.15 or later was not found, so the ${kernels} kernels are left out"
+            " Install nasm and configure again."
         )
     endif()
 endfunction()
 
-# Sets `value` to a tag of the kernel whose source is in `text`.
-function(groestl_read_tag tag pattern)
-    if(NOT "\n${text}" MATCHES "\n(;|//) *@${tag} +([^\r\n]*[^\r\n ])")
-        message(FATAL_ERROR "${source}: the tag @${tag} is missing")
-    endif()
-    set(found "${CMAKE_MATCH_2}")
-    if(NOT found MATCHES "^(${pattern})$")
-        message(FATAL_ERROR "${source}: @${tag} is `${found}`, but must match `${pattern}`")
-    endif()
-    set(${tag} "${found}" PARENT_SCOPE)
+# Sets `options` to the folders in which a kernel's includes are sought. contract-1 has the names of the first release.
+function(groestl_include_options source architecture)
+    get_filename_component(folder "${source}" DIRECTORY)
+    set(own "${PROJECT_SOURCE_DIR}/asm/${architecture}")
+    set(options "-I${folder}/" "-I${own}/" "-I${own}/contract-1/" PARENT_SCOPE)
 endfunction()
+groestl_glob(groestl_includes "${PROJECT_SOURCE_DIR}/asm" RECURSE *.inc)
 
-# Appends a kernel's line of kernels.inc to `rows`, after a key that sorts by size, lanes and rank.
-function(groestl_describe_kernel source name bits)
-    file(READ "${source}" text)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
-    file(READ "${PROJECT_SOURCE_DIR}/harness/library/cpu.h" header)
-    string(REGEX MATCHALL " X\\([a-z0-9]+\\)" features "${header}")
-    list(TRANSFORM features REPLACE " X\\((.*)\\)" "\\1")
-    list(JOIN features "|" features)
-
-    groestl_read_tag(contract "1")
-    groestl_read_tag(technique "[^\"\\\\;]+")
-    groestl_read_tag(requires "none|((${features}) *)+")
-    groestl_read_tag(rank "0|[1-9][0-9]?[0-9]?")
-    groestl_read_tag(consttime "yes|no")
-    math(EXPR most_lanes "2048 / ${bits}")
-    groestl_read_tag(lanes "[1-${most_lanes}]")
-    set(minlanes ${lanes})
-    if(text MATCHES "@minlanes")
-        groestl_read_tag(minlanes "[1-${lanes}]")
+# Sets `command` to the C compiler as an assembler.
+macro(groestl_c_as_assembler)
+    separate_arguments(flags NATIVE_COMMAND "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
+    set(command "${CMAKE_C_COMPILER}" ${flags} -c -Wno-unused-command-line-argument)
+    if(CMAKE_C_COMPILER_TARGET)
+        list(APPEND command "--target=${CMAKE_C_COMPILER_TARGET}")
     endif()
-    set(cores 0)
-    if(text MATCHES "@bestfor")
-        groestl_read_tag(bestfor "zen4")
-        set(cores GROESTL_CORE_${bestfor})
-    endif()
+endmacro()
 
-    string(REPLACE "-" "_" symbol "groestl${bits}_${name}")
-    string(REGEX REPLACE "([a-z0-9]+) *" " | GROESTL_FEATURE(\\1)" requires "${requires}")
-    string(REPLACE " | GROESTL_FEATURE(none)" "" requires "0${requires}")
-    string(COMPARE EQUAL ${consttime} yes consttime)
-    math(EXPR key "(${bits} * 10 + ${lanes}) * 1000 + ${rank}")
-    string(
-        CONCAT row
-        "/* ${key} */ KERNEL(${symbol}, .name = \"${name}\", .technique = \"${technique}\", .bits = ${bits}, "
-        ".lanes = ${lanes}, .min_lanes = ${minlanes}, .rank = ${rank}, .constant_time = ${consttime}, "
-        ".features = ${requires}, .best_for = ${cores})"
+# Sets `afterwards` to commands that give the object `output` an empty slice for each other CPU of a universal build.
+# Apple's archives need the same slices in all their members.
+function(groestl_widen output own_slice)
+    find_program(GROESTL_LIPO lipo REQUIRED)
+    groestl_c_as_assembler()
+    set(steps "")
+    set(slices "${output}")
+    foreach(slice IN LISTS CMAKE_OSX_ARCHITECTURES)
+        if(NOT slice STREQUAL own_slice)
+            list(
+                APPEND steps
+                COMMAND
+                ${command}
+                -arch
+                ${slice}
+                -x
+                assembler
+                /dev/null
+                -o
+                "${output}.${slice}"
+            )
+            list(APPEND slices "${output}.${slice}")
+        endif()
+    endforeach()
+    set(afterwards
+        ${steps}
+        COMMAND
+        "${GROESTL_LIPO}"
+        -create
+        ${slices}
+        -output
+        "${output}"
+        PARENT_SCOPE
     )
-    set(rows ${rows} "${row}" PARENT_SCOPE)
 endfunction()
 
 # Sets `object`. A custom command rather than CMake's assembly languages, so that a parent project's
 # compile options cannot reach the assembler.
-function(groestl_assemble source)
-    get_filename_component(folder "${source}" DIRECTORY)
+function(groestl_assemble source architecture)
     get_filename_component(stem "${source}" NAME_WLE)
-    file(GLOB includes CONFIGURE_DEPENDS "${folder}/*.inc" "${folder}/../*/groestl.inc" "${folder}/../*/tower.inc")
+    groestl_include_options("${source}" ${architecture})
+    if(has_mark) # NASM refuses a byte-order mark
+        file(READ "${source}" text OFFSET 3)
+        set(source "${groestl_generated}/${architecture}/${stem}${suffix}")
+        file(CONFIGURE OUTPUT "${source}" CONTENT "@text@" @ONLY)
+    endif()
+    set(afterwards "")
     set(output "${groestl_generated}/${stem}${CMAKE_C_OUTPUT_EXTENSION}")
-    set(tidy "")
-    if(source MATCHES "asm$")
-        set(command "${GROESTL_NASM}" "-I${folder}/" -w+all)
-        set(width 64)
+    if(APPLE AND CMAKE_OSX_ARCHITECTURES MATCHES ";")
+        set(output "${groestl_generated}/${stem}-${architecture}.o")
+        string(REPLACE aarch64 arm64 slice ${architecture})
+        groestl_widen("${output}" ${slice})
+    endif()
+    if(nasm_bits)
+        set(command "${GROESTL_NASM}" -w+all)
         if(architecture STREQUAL "i386")
-            set(width 32)
             groestl_test_compiler(GROESTL_BEFORE_I686 "__i486__ || __i586__ || __k6__ || __geode__")
             if(GROESTL_BEFORE_I686) # there a landing pad is an illegal instruction
                 list(APPEND command -DNO_CET)
@@ -117,25 +136,16 @@ function(groestl_assemble source)
         if(APPLE)
             list(APPEND command -f macho64)
         elseif(WIN32)
-            list(APPEND command -f win${width})
+            list(APPEND command -f win${nasm_bits})
         else()
-            list(APPEND command -felf${width} -g -Fdwarf)
+            list(APPEND command -felf${nasm_bits} -g -Fdwarf)
             if(CMAKE_OBJCOPY) # NASM keeps every label, and profilers would take each for a function
-                set(tidy COMMAND "${CMAKE_OBJCOPY}" --discard-locals "${output}")
+                set(afterwards COMMAND "${CMAKE_OBJCOPY}" --discard-locals "${output}")
             endif()
         endif()
     else()
-        separate_arguments(flags NATIVE_COMMAND "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
-        set(command
-            "${CMAKE_C_COMPILER}"
-            ${flags}
-            -c
-            -g
-            -Wno-unused-command-line-argument
-        )
-        if(CMAKE_C_COMPILER_TARGET)
-            list(APPEND command "--target=${CMAKE_C_COMPILER_TARGET}")
-        endif()
+        groestl_c_as_assembler()
+        list(APPEND command -g)
         if(APPLE)
             list(APPEND command -arch arm64)
         elseif(GROESTL_WERROR)
@@ -147,53 +157,84 @@ function(groestl_assemble source)
     endif()
     add_custom_command(
         OUTPUT "${output}"
-        COMMAND ${command} -o "${output}" "${source}" ${tidy}
-        DEPENDS "${source}" ${includes}
+        COMMAND ${command} ${options} -o "${output}" "${source}" ${afterwards}
+        DEPENDS "${source}" ${groestl_includes}
         COMMENT "Assembling ${stem}"
         VERBATIM
     )
     set(object "${output}" PARENT_SCOPE)
 endfunction()
 
-# Sets `groestl_kernel_names`, `groestl_kernel_objects` and `groestl_assembler`, and writes kernels.inc.
-function(groestl_add_kernels)
-    set(sources "")
+# Appends an architecture's kernels to `table`, `names` and `objects`.
+function(groestl_add_architecture)
+    groestl_glob(sources "${PROJECT_SOURCE_DIR}/asm/${architecture}" *${suffix})
     set(rows "")
-    set(names portable)
-    set(objects "")
-    set(assembler "")
-    groestl_find_architecture()
-    if(GROESTL_ASSEMBLY AND architecture MATCHES "^(x86_64|i386)$")
-        groestl_find_nasm()
-        if(GROESTL_NASM_VERSION)
-            file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/asm/${architecture}/*.asm")
-            set(assembler "NASM ${GROESTL_NASM_VERSION}")
-        endif()
-    elseif(GROESTL_ASSEMBLY AND architecture)
-        file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/asm/${architecture}/*.S")
-        set(assembler "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
-    endif()
-
-    foreach(bits 256 512)
-        groestl_describe_kernel("${PROJECT_SOURCE_DIR}/harness/library/portable.c" portable ${bits})
-    endforeach()
     foreach(source IN LISTS sources)
         if(NOT source MATCHES "/([a-z0-9-]+)-(256|512)\\.[a-zS]+$")
             message(FATAL_ERROR "${source}: a kernel's file is named NAME-256 or NAME-512, from a-z, 0-9 and -")
         endif()
         list(APPEND names ${CMAKE_MATCH_1})
-        groestl_describe_kernel("${source}" ${CMAKE_MATCH_1} ${CMAKE_MATCH_2})
-        groestl_assemble("${source}")
+        groestl_describe_kernel("${source}" ${architecture} ${CMAKE_MATCH_1} ${CMAKE_MATCH_2})
+        list(APPEND rows "${row}")
+        groestl_assemble("${source}" ${architecture})
         list(APPEND objects "${object}")
     endforeach()
     list(SORT rows)
     list(JOIN rows "\n" rows)
-    file(CONFIGURE OUTPUT "${groestl_generated}/kernels.inc" CONTENT "@rows@\n" @ONLY)
+    string(APPEND table "#if ${guard}\n${rows}\n#endif\n")
+    if(NOT rows MATCHES "constant_time = 1")
+        message(
+            WARNING
+            "groestl: no kernel for ${architecture} is constant-time, so the library's timing may leak the data."
+        )
+    endif()
+    set(table "${table}" PARENT_SCOPE)
+    set(names "${names}" PARENT_SCOPE)
+    set(objects "${objects}" PARENT_SCOPE)
+endfunction()
+
+# Sets `groestl_kernel_names`, `groestl_kernel_objects` and `groestl_assembler`, and writes kernels.inc.
+function(groestl_add_kernels)
+    set(table "")
+    set(names portable)
+    set(objects "")
+    set(assemblers "")
+    foreach(bits 256 512)
+        groestl_describe_kernel("${PROJECT_SOURCE_DIR}/harness/library/portable.c" "" portable ${bits})
+        string(APPEND table "${row}\n")
+    endforeach()
+
+    groestl_find_architectures()
+    list(LENGTH architectures served)
+    list(LENGTH CMAKE_OSX_ARCHITECTURES slices)
+    if(NOT GROESTL_ASSEMBLY)
+        set(architectures "")
+        if(NOT GROESTL_SIMULATOR)
+            groestl_warn_of_fallback("GROESTL_ASSEMBLY is off" "")
+        endif()
+    elseif(NOT served OR (APPLE AND served LESS slices))
+        groestl_warn_of_fallback("there are no kernels for a CPU of this build" "")
+    endif()
+    foreach(architecture IN LISTS architectures)
+        groestl_target(${architecture})
+        if(nasm_bits)
+            groestl_find_nasm()
+            if(NOT GROESTL_NASM_VERSION)
+                continue()
+            endif()
+            list(APPEND assemblers "NASM ${GROESTL_NASM_VERSION}")
+        else()
+            list(APPEND assemblers "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+        endif()
+        groestl_add_architecture()
+    endforeach()
+    file(CONFIGURE OUTPUT "${groestl_generated}/kernels.inc" CONTENT "@table@" @ONLY)
 
     list(REMOVE_DUPLICATES names)
+    list(JOIN assemblers ", " assemblers)
     set(groestl_kernel_names "${names}" PARENT_SCOPE)
     set(groestl_kernel_objects "${objects}" PARENT_SCOPE)
-    set(groestl_assembler "${assembler}" PARENT_SCOPE)
+    set(groestl_assembler "${assemblers}" PARENT_SCOPE)
 endfunction()
 
 groestl_add_kernels()

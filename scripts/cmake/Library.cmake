@@ -20,7 +20,7 @@ endfunction()
 
 function(groestl_add_library target kind)
     set(folder "${PROJECT_SOURCE_DIR}/harness/library")
-    file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.c")
+    groestl_glob(sources "${folder}" *.c)
     add_library(${target} ${kind} ${sources} ${groestl_kernel_objects})
     add_dependencies(${target} groestl_kernels)
     groestl_set_c_options(${target})

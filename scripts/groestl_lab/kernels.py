@@ -1,18 +1,23 @@
-"""Kernel sources: their tags, and their ELF objects."""
+"""Kernel sources: their tags, and the one way to assemble them. Tags.cmake reads tags by the same rules."""
 
 import platform
 import re
-from dataclasses import dataclass, replace
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from .tools import LabError, find_tool, llvm_tool, run
+from . import targets
+from .targets import BEST_FOR, FEATURES, TARGETS
+from .tools import ROOT, LabError, build_step, find_tool, llvm_tool, warn_once
 
-SUFFIXES = {"aarch64": ".S", "x86_64": ".asm", "i386": ".asm", "armv7": ".S"}
-_NASM_FORMATS = {"x86_64": "elf64", "i386": "elf32"}
-_GAS_TARGETS = {"aarch64": ("aarch64-linux-gnu", "aarch64"), "armv7": ("arm-linux-gnueabihf", "armv7l")}
-_FILE_NAME = re.compile(r"(.+)-(256|512)")
+ENTRIES = ("compress", "finish", "permute")
+_FILE_NAME = re.compile(r"([a-z0-9-]+)-(256|512)")
 _DEFINE = re.compile(r"^[%#]define[ \t]+(KERNEL|BITS)[ \t]+(\w+)", re.MULTILINE)
-_TAG = re.compile(r"^(?://|;)\s*@(\w+)[ \t]+(.*?)\s*$", re.MULTILINE)
+_TAG = re.compile(r"^(?://|;)[ \t]*@(\w+)[ \t]+(\S.*?)[ \t]*$", re.MULTILINE)
+# A file that is given to a command need not be ready for the library. The absence of the last two is worth a warning.
+_ASSUMED = {"technique": "A kernel of your own", "rank": "0", "contract": "1", "consttime": "no"}
 
 
 @dataclass(frozen=True)
@@ -29,80 +34,160 @@ class Kernel:
     consttime: bool
     technique: str
     minlanes: int
-    bestfor: str = ""
-    name_in_symbols: str = ""  # where the file has another
-
-    @property
-    def symbol(self) -> str:
-        """What the names of the entry points start with."""
-        return f"groestl{self.bits}_{self.name_in_symbols or self.name.replace('-', '_')}"
+    bestfor: str
+    symbol: str  # what the names of the entry points start with
 
     @property
     def rounds(self) -> int:
         """Rounds in one permutation."""
         return 10 if self.bits == 256 else 14
 
+    def table_row(self) -> str:
+        """Return its line of the library's table of kernels."""
+        features = " | ".join(f"GROESTL_FEATURE({feature})" for feature in sorted(self.requires)) or "0"
+        cores = f", .best_for = GROESTL_CORE_{self.bestfor}" if self.bestfor else ""
+        return (
+            f'KERNEL({self.symbol}, .name = "{self.name}", .technique = "{self.technique}",\n'
+            f"       .bits = {self.bits}, .lanes = {self.lanes}, .min_lanes = {self.minlanes}, "
+            f".rank = {self.rank}, .constant_time = {int(self.consttime)},\n"
+            f"       .features = {features}{cores})\n"
+        )
 
-def read_kernel(source: Path, architecture: str, stem: str = "") -> Kernel:
-    """Read a kernel's name and tags. `stem` stands in for the name of a file that serves both families."""
-    named = _FILE_NAME.fullmatch(stem or source.stem)
-    if not named:
-        raise LabError(f"{source}: a kernel's file is named NAME-256 or NAME-512")
-    tags = dict(_TAG.findall(source.read_text(encoding="utf-8")))
-    try:
-        requires = frozenset(tags["requires"].split()) - {"none"}
-        lanes, rank, minlanes = int(tags["lanes"]), int(tags["rank"]), int(tags.get("minlanes", tags["lanes"]))
-    except KeyError as missing:
-        raise LabError(f"{source}: the tag @{missing.args[0]} is missing") from None
-    except ValueError:
-        raise LabError(f"{source}: @lanes, @minlanes and @rank must be whole numbers") from None
-    consttime, technique = tags.get("consttime", "no"), tags.get("technique", "")
-    if consttime not in ("yes", "no"):
-        raise LabError(f"{source}: @consttime is `{consttime}`, but must be yes or no")
-    if (bestfor := tags.get("bestfor", "")) not in ("", "zen4"):
-        raise LabError(f"{source}: @bestfor is `{bestfor}`, but must be zen4")
-    name, bits = named[1], int(named[2])
+
+def source_text(source: Path) -> str:
+    """Return a source file without its byte-order mark, and with plain line ends."""
+    text = source.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    if "\0" in text:
+        raise LabError(f"{source} is UTF-16, or no text at all; save it as UTF-8")
+    return text
+
+
+def tags_of(source: Path) -> dict[str, list[str]]:
+    """Return every value that a file gives each tag."""
+    tags: dict[str, list[str]] = {}
+    for name, value in _TAG.findall(source_text(source)):
+        tags.setdefault(name, []).append(value)
+    return tags
+
+
+def describe(source: Path, architecture: str, name: str, bits: int, symbol: str = "", *, own: bool = False) -> Kernel:
+    """Read and check a kernel's tags. A user's `own` file may leave out those that only the library needs."""
+    tags = tags_of(source)
+
+    def tag(key: str, pattern: str, default: str | None = None) -> str:
+        if key not in tags:
+            if default is not None:
+                return default
+            if not own or key not in _ASSUMED:
+                raise LabError(f"{source}: the tag @{key} is missing")
+            if key in ("contract", "consttime"):
+                warn_once(f"{source}: the tag @{key} is missing, and is taken as `{_ASSUMED[key]}`")
+            return _ASSUMED[key]
+        value = tags[key][0]
+        if len(set(tags[key])) > 1:
+            warn_once(f"{source}: @{key} stands twice, and the first counts")
+        if not re.fullmatch(pattern, value):
+            raise LabError(f"{source}: @{key} is `{value}`, but must match `{pattern}`")
+        return value
+
+    requires = frozenset(tag("requires", f"none|(({'|'.join(FEATURES)})([ \t]+|$))+").split()) - {"none"}
+    for foreign in sorted(requires - set(targets.features_of(architecture))):
+        warn_once(f"{source}: @requires has `{foreign}`, which no {architecture} CPU has")
+    lanes = tag("lanes", f"[1-{2048 // bits}]")
+    tag("contract", "1")
     return Kernel(
-        source, architecture, name, bits, lanes, rank, requires, consttime == "yes", technique, minlanes, bestfor
+        source,
+        architecture,
+        name,
+        bits,
+        lanes=int(lanes),
+        rank=int(tag("rank", r"\d+" if own else "0|[1-9][0-9]?[0-9]?")),
+        requires=requires,
+        consttime=tag("consttime", "yes|no") == "yes",
+        technique=tag("technique", ".+" if own else r'[^"\\;]+'),
+        minlanes=int(tag("minlanes", f"[1-{lanes}]", lanes)),
+        bestfor=tag("bestfor", "|".join(BEST_FOR), ""),
+        symbol=symbol or f"groestl{bits}_{name.replace('-', '_')}",
     )
+
+
+def read_kernel(source: Path, architecture: str) -> Kernel:
+    """Read a kernel as the build does."""
+    if not (named := _FILE_NAME.fullmatch(source.stem)):
+        raise LabError(f"{source}: a kernel's file is named NAME-256 or NAME-512, from a-z, 0-9 and -")
+    return describe(source, architecture, named[1], int(named[2]))
 
 
 def read_own_kernel(source: Path, architecture: str) -> Kernel:
     """Read a user's kernel. Its file may have any name if it defines KERNEL and BITS, as a renamed copy does."""
-    try:
-        defined = dict(_DEFINE.findall(source.read_text(encoding="utf-8")))
-    except UnicodeDecodeError:
-        raise LabError(f"{source} is not UTF-8 text") from None
+    defined = dict(_DEFINE.findall(source_text(source)))
     name = defined.get("KERNEL", "")  # GAS kernels give the whole symbol
     symbol = name if name.startswith(("groestl256_", "groestl512_")) else f"groestl{defined.get('BITS')}_{name}"
-    if not (named := re.fullmatch(r"groestl(256|512)_(\w+)", symbol)):
-        return read_kernel(source, architecture)
-    bits = named[1]
-    kernel = read_kernel(source, architecture, f"{source.stem.removesuffix(f'-{bits}')}-{bits}")
-    return replace(kernel, name_in_symbols=named[2])
+    if named := re.fullmatch(r"groestl(256|512)_\w+", symbol):
+        return describe(source, architecture, source.stem.removesuffix(f"-{named[1]}"), int(named[1]), symbol, own=True)
+    if named := re.fullmatch(r"(.+)-(256|512)", source.stem):
+        return describe(source, architecture, named[1], int(named[2]), own=True)
+    raise LabError(f"{source}: a kernel's file is named NAME-256 or NAME-512")
+
+
+def architecture_of(source: Path, candidates: Sequence[str]) -> str | None:
+    """Return the target of a user's file: its folder's name, or else the first of these that has its ending."""
+    ordered = (source.absolute().parent.name, *candidates)
+    return next((name for name in ordered if name in TARGETS and TARGETS[name].suffix == source.suffix), None)
+
+
+def sources_in(folder: Path, suffix: str) -> list[Path]:
+    """Return a folder's kernel files, without the hidden ones that macOS and editors leave beside them."""
+    return sorted(path for path in folder.glob(f"*{suffix}") if not path.name.startswith("."))
 
 
 def find_kernels(asm_folder: Path, architecture: str) -> list[Kernel]:
     """Return an architecture's kernels, by size, then lanes, then rank."""
-    sources = (asm_folder / architecture).glob("*" + SUFFIXES[architecture])
+    sources = sources_in(asm_folder / architecture, TARGETS[architecture].suffix)
     kernels = [read_kernel(source, architecture) for source in sources]
     return sorted(kernels, key=lambda kernel: (kernel.bits, kernel.lanes, kernel.rank, kernel.name))
 
 
+def include_folders(source: Path, architecture: str) -> list[Path]:
+    """Return where a kernel's includes are sought. contract-1 has the names of the first release."""
+    return [source.absolute().parent, ROOT / "asm" / architecture, ROOT / "asm" / architecture / "contract-1"]
+
+
 def assembler(architecture: str) -> list[str]:
     """Return the command that makes ELF objects for an architecture on this host."""
-    if architecture in _NASM_FORMATS:
-        return [find_tool("nasm"), "-f", _NASM_FORMATS[architecture]]
-    triple, machine = _GAS_TARGETS[architecture]
-    native = ["cc"] if (platform.system(), platform.machine()) == ("Linux", machine) else []
+    target = TARGETS[architecture]
+    if target.nasm_bits:
+        return [find_tool("nasm"), "-f", f"elf{target.nasm_bits}"]
+    native = ["cc"] if (platform.system(), targets.host()) == ("Linux", architecture) else []
     try:
-        return [find_tool(f"{triple}-gcc", *native), "-c"]
+        return [find_tool(f"{target.triple}-gcc", *native), "-c"]
     except LabError:
-        return [llvm_tool("clang"), f"--target={triple}", "-c"]
+        return [llvm_tool("clang"), f"--target={target.triple}", "-c"]
 
 
-def assemble(kernel: Kernel, folder: Path) -> Path:
-    """Assemble a kernel into a folder, and return the object file."""
-    output = folder / f"{kernel.architecture}-{kernel.source.stem}.o"
-    run([*assembler(kernel.architecture), "-I", f"{kernel.source.parent}/", "-o", str(output), str(kernel.source)])
-    return output
+@contextmanager
+def object_file(source: Path, architecture: str, *options: str, command: Sequence[str] = ()) -> Iterator[Path]:
+    """Assemble a file for as long as the context lasts: by default as ELF, else with the command given."""
+    command = command or assembler(architecture)
+    includes = [f"-I{folder}/" for folder in (*include_folders(source, architecture), Path.cwd())]
+    with tempfile.TemporaryDirectory(prefix="groestl-lab-") as scratch:
+        output, text = Path(scratch, f"{source.stem}.o").absolute(), source_text(source)
+        if (clean := text.encode(errors="surrogateescape")) != source.read_bytes().replace(
+            b"\r\n", b"\n"
+        ):  # NASM refuses the mark
+            source = Path(scratch, source.name)
+            source.write_bytes(clean)
+        folder = scratch if command[0] == "nasm" else None  # NASM looks for an include in the current one first
+        build_step([*command, *includes, *options, "-o", output, source.absolute()], "it does not assemble", folder)
+        yield output
+
+
+def assemble(kernel: Kernel, *options: str) -> bytes:
+    """Return a kernel's object, by default ELF."""
+    with object_file(kernel.source, kernel.architecture, *options) as path:
+        return path.read_bytes()
+
+
+def line_numbers(kernel: Kernel) -> list[str]:
+    """Return the options that put source lines into a kernel's ELF object."""
+    return ["-g", "-Fdwarf"] if TARGETS[kernel.architecture].nasm_bits else ["-g"]

@@ -1,14 +1,18 @@
-"""What every Python command needs: its errors, its argument parser, and the programs that it runs."""
+"""What every command needs: the lab's files, its errors and messages, and the programs that it runs."""
 
-import argparse
+import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
-from typing import NoReturn
 
-ROOT = Path(__file__).resolve().parents[2]  # holds asm/ and scripts/, in the sources and when installed
+# What holds asm/ and kat/: a folder inside the package if pip installed it, else the checkout or share/groestl-lab.
+_PACKAGE = Path(__file__).resolve().parent
+ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
+BUILD_SECONDS, SHOWN_LINES = 120, 12
 
 
 class LabError(Exception):
@@ -19,28 +23,27 @@ class WrongCall(LabError):
     """A mistake on the command line."""
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise WrongCall(f"{message}; see {self.prog} --help")
+class BuildError(LabError):
+    """A compiler or an assembler has failed. `cause` is one line, and `output` the start of all that it said."""
+
+    def __init__(self, failure: str, output: Sequence[str] = ()) -> None:
+        super().__init__("\n".join((failure, *output)))
+        first = next((line for line in output if re.search("error|fatal|undefined|relocation", line, re.I)), None)
+        self.cause, self.output = ": ".join((failure, *([first] if first else output[:1]))), output
 
 
-class _Formatter(argparse.RawDescriptionHelpFormatter):
-    def start_section(self, heading: str | None) -> None:
-        super().start_section({"positional arguments": "Arguments", "options": "Options"}.get(heading or "", heading))
-
-    def format_help(self) -> str:
-        return super().format_help().replace("usage:", "Usage:", 1)
+def say(message: str) -> None:
+    """Tell the user, but not the program that reads the output."""
+    if sys.stderr:
+        print(f"groestl-lab: {message}", file=sys.stderr, flush=True)
 
 
-def parser(command: str, description: str, examples: Sequence[str], operands: str = "") -> argparse.ArgumentParser:
-    """Return a parser that speaks as the lab's other commands do. Each example is a whole command line."""
-    return _Parser(
-        prog=f"groestl-lab {command}",
-        usage=f"%(prog)s [OPTION...] {operands}".strip(),
-        description=description,
-        epilog="\n  ".join(("Examples:", *examples)),
-        formatter_class=_Formatter,
-    )
+def warn(message: str) -> None:
+    """Say something that does not stop the command."""
+    say(f"warning: {message}")
+
+
+warn_once = cache(warn)
 
 
 def matches(name: str, globs: Sequence[str] | None) -> bool:
@@ -67,3 +70,16 @@ def run(command: Sequence[str], stdin: str = "") -> str:
     if done.returncode != 0:
         raise LabError(f"`{' '.join(command)}` failed:\n{done.stderr.strip()}")
     return done.stdout
+
+
+def build_step(command: Sequence[str | Path], failure: str, folder: str | None = None) -> None:
+    """Run a compiler, an assembler or a linker."""
+    find_tool(str(command[0]))
+    try:
+        done = subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=BUILD_SECONDS, check=False
+        )
+    except subprocess.TimeoutExpired:
+        raise BuildError(f"{failure}: {command[0]} was still running after {BUILD_SECONDS} s") from None
+    if done.returncode != 0:
+        raise BuildError(failure, done.stderr.decode(errors="replace").splitlines()[:SHOWN_LINES])

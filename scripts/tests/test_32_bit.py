@@ -62,7 +62,8 @@ def test_no_cet_leaves_out_the_landing_pads_and_their_note(tmp_path):
 
 
 def test_the_i386_unwind_data_follows_the_stack_pointer(tmp_path):
-    obj = assemble(I386[0], tmp_path)
+    obj = tmp_path / "kernel.o"
+    obj.write_bytes(assemble(I386[0]))
     rows = re.findall(r"0x([0-9a-f]+): CFA=ESP\+(\d+)", must_run("llvm-dwarfdump-19", "--eh-frame", obj))
     described = {int(address, 16): int(depth) for address, depth in rows}
     listing = must_run("llvm-objdump-19", "-d", "--no-show-raw-insn", "-Mintel", obj)

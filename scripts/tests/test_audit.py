@@ -100,7 +100,7 @@ def test_options_choose_kernels(audit):
         (["--kernel", "mmx"], 2, "not i386"),
         (["--target", "armv7"], 2, "knows the targets x86_64 and aarch64, not `armv7`"),
         ([ROOT / "asm/i386/mmx-256.asm"], 2, "not `i386`"),
-        (["--bits", "257"], 2, "not `257`"),
+        (["--bits", "257"], 2, "bad --bits '257'"),
         (["--format", "xml"], 2, "invalid choice"),
         (["kernel.o"], 2, "needs a kernel's source"),
         (["missing-256.asm"], 1, "No such file"),
@@ -117,7 +117,7 @@ def test_wrong_calls(audit, arguments, status, cause):
     ("old", "new", "cause"),
     [
         ("none", "neon", "@requires has `neon`"),
-        ("@lanes     1", "@lanes 9", "@lanes must be from 1 to 8"),
+        ("@lanes     1", "@lanes 9", "@lanes is `9`, but must match `[1-8]`"),
         ("; body", "nonsense rax", "it does not assemble"),
         ("; tail", "section .bss\nresb 1 << 30", "too much to audit"),
         ("KERNEL sample", "KERNEL sample\n%xdefine KERNEL other", "groestl256_sample_compress is missing"),

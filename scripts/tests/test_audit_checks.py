@@ -6,15 +6,16 @@ import re
 import pytest
 from conftest import ROOT
 
-from groestl_lab.audit import aarch64, x86
-from groestl_lab.audit.examine import examine
-from groestl_lab.audit.findings import Property
-from groestl_lab.kernels import SUFFIXES, read_kernel
+from groestl_lab.commands.audit import aarch64, x86
+from groestl_lab.commands.audit.examine import examine
+from groestl_lab.commands.audit.findings import Property
+from groestl_lab.kernels import read_kernel
+from groestl_lab.targets import TARGETS
 
 
 def audit(folder, architecture, edits, static=False):
     """Audit the sample after edits to it or to abi.inc. A `|` starts a new line."""
-    sample = ROOT / "scripts/tests/audit" / f"sample-256{SUFFIXES[architecture]}"
+    sample = ROOT / "scripts/tests/audit" / f"sample-256{TARGETS[architecture].suffix}"
     texts = {path.name: path.read_text() for path in (sample, ROOT / "asm" / architecture / "abi.inc")}
     for old, new in edits.items():
         old = {"body": "(;|//) body", "tail": "(;|//) tail", "requires": "(?<=@requires  ).*"}.get(old, old)

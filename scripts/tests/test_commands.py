@@ -12,7 +12,7 @@ import subprocess
 import pytest
 from conftest import ROOT, runner
 
-from groestl_lab.profile import parse_counters
+from groestl_lab.commands.profile import parse_counters
 
 BRIEF = ("--kernel", "ttable", "--kernel", "portable", "--seconds", 0.05)
 COLUMNS = "kernel,algorithm,bits,messages,length,cycles_per_byte,spread,clock,cache,status"

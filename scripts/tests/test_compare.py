@@ -8,7 +8,7 @@ import json
 import pytest
 from result_files import SAMPLES, ZEN4, row, run, save, supercop
 
-from groestl_lab import compare
+from groestl_lab.commands import compare
 from groestl_lab.tools import LabError, WrongCall
 
 # Rows of three real runs on a busy Zen 4, where avx2-vaes has two speeds and the reference had to wait for its core.

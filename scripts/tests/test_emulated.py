@@ -5,9 +5,9 @@ import csv
 import pytest
 from conftest import ROOT, must_run, runner
 
-from groestl_lab.bochs import Outcome, emulate
 from groestl_lab.kernels import find_kernels
 from groestl_lab.tools import LabError
+from maintain.bochs import Outcome, emulate
 
 KERNELS = find_kernels(ROOT / "asm", "x86_64")
 

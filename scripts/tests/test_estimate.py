@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from groestl_lab import estimate, mca
-from groestl_lab.kernels import Kernel, assemble, find_kernels, read_kernel
-from groestl_lab.loops import Loop, round_loops
+from groestl_lab.kernels import Kernel, find_kernels, read_kernel
+from groestl_lab.pipeline import mca
+from groestl_lab.pipeline.loops import Loop, round_loops
 from groestl_lab.tools import LabError
+from maintain import estimate
 
 ASM = Path(__file__).resolve().parents[2] / "asm"
 
@@ -45,7 +46,8 @@ def write_kernel(folder: Path, file_name: str, body: str, requires: str = "none"
     architecture, comment = ("aarch64", "//") if file_name.endswith(".S") else ("x86_64", ";")
     source = folder / architecture / file_name
     source.parent.mkdir(exist_ok=True)
-    source.write_text(f"{comment} @requires {requires}\n{comment} @lanes 1\n{comment} @rank 1\n{body}")
+    tags = ("contract 1", "technique A chain", f"requires {requires}", "lanes 1", "rank 1", "consttime yes")
+    source.write_text("".join(f"{comment} @{tag}\n" for tag in tags) + body)
     return read_kernel(source, architecture)
 
 
@@ -55,7 +57,7 @@ def measurement(**changes: object) -> dict[str, object]:
 
 
 def test_a_loop_runs_from_its_symbol_to_the_branch_back(tmp_path: Path) -> None:
-    [loop] = round_loops(assemble(write_kernel(tmp_path, "chain-256.S", ARM_CHAIN), tmp_path))
+    [loop] = round_loops(write_kernel(tmp_path, "chain-256.S", ARM_CHAIN))
     assert loop.instructions == (
         "ldr q1, [x1]",
         *["eor v0.16b, v0.16b, v1.16b"] * 4,
@@ -66,7 +68,7 @@ def test_a_loop_runs_from_its_symbol_to_the_branch_back(tmp_path: Path) -> None:
 
 
 def test_a_nasm_loop_runs_past_inner_labels(tmp_path: Path) -> None:
-    [loop] = round_loops(assemble(write_kernel(tmp_path, "chain-256.asm", X86_CHAIN), tmp_path))
+    [loop] = round_loops(write_kernel(tmp_path, "chain-256.asm", X86_CHAIN))
     assert (len(loop.instructions), loop.column_rounds, loop.vector_operations()) == (8, 8, 1)
     assert mca.cycles_per_iteration(loop, mca.MODELS["znver3"]) == pytest.approx(12, rel=0.01)
 
@@ -74,14 +76,14 @@ def test_a_nasm_loop_runs_past_inner_labels(tmp_path: Path) -> None:
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("nop\nret\n", "no symbol that contains round_loop_N"),
+        ("nop\nret\n", "a label such as round_loop_16"),
         ("round_loop_16: nop\nret\n", "nothing branches back"),
         ("round_loop_16: bl elsewhere\ncbnz x0, round_loop_16\n", "makes a call"),
     ],
 )
 def test_a_loop_that_cannot_be_modelled_is_refused(tmp_path: Path, body: str, message: str) -> None:
     with pytest.raises(LabError, match=message):
-        round_loops(assemble(write_kernel(tmp_path, "bad-256.S", body), tmp_path))
+        round_loops(write_kernel(tmp_path, "bad-256.S", body))
 
 
 def test_several_loops_do_equal_shares() -> None:

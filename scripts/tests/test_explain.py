@@ -7,10 +7,10 @@ import shutil
 import pytest
 from conftest import ROOT, csv_rows
 
-from groestl_lab import mca
-from groestl_lab.explain_chain import dependency_bound, loses_track
-from groestl_lab.loops import Loop
-from groestl_lab.mca import MODELS
+from groestl_lab.commands.explain.chain import dependency_bound, loses_track
+from groestl_lab.pipeline import mca
+from groestl_lab.pipeline.loops import Loop
+from groestl_lab.pipeline.mca import MODELS
 
 
 def explained(lab, *arguments):

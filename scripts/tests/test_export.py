@@ -9,9 +9,9 @@ import pytest
 from conftest import ROOT, must_run, runner
 from exporting import ENVIRONMENT, PROGRAMS, TOOLCHAINS, contents, export, globals_of, make, self_test, verdicts
 
-from groestl_lab.export import main
-from groestl_lab.export.folder import write_folder
-from groestl_lab.export.gas import for_c_compiler
+from groestl_lab.commands.export import main
+from groestl_lab.commands.export.folder import write_folder
+from groestl_lab.commands.export.gas import for_c_compiler
 from groestl_lab.kernels import assembler, read_kernel
 from groestl_lab.tools import LabError
 

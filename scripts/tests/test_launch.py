@@ -26,10 +26,11 @@ def library(release):
 def launch(tmp_path):
     package = tmp_path / "scripts/groestl_lab"
     package.mkdir(parents=True)
-    for name in ("__init__.py", "launch.py", "tools.py"):
+    for name in ("__init__.py", "launch.py", "libraries.py", "tools.py"):
         shutil.copy(ROOT / "scripts/groestl_lab" / name, package)
-    (package / "use.py").write_text(COMMAND)
-    (package / "libraries.txt").write_text("tiny>=1.5,<2\n")
+    (package / "commands").mkdir()
+    (package / "commands/use.py").write_text(COMMAND)
+    (tmp_path / "pyproject.toml").write_text('use = ["tiny>=1.5,<2"]\nother = ["without-a-wheel>=1,<2"]\n')
     (tmp_path / "wheels").mkdir()
     settings = {"XDG_CACHE_HOME": tmp_path / "cache", "PIP_NO_INDEX": 1, "PIP_FIND_LINKS": tmp_path / "wheels"}
 
@@ -53,14 +54,16 @@ def test_the_systems_library_is_used_if_it_suits(launch, tmp_path):
 def test_the_environment_is_made_once_after_saying_so_and_again_after_a_failure(launch, tmp_path):
     failed = launch()
     assert (failed.returncode, failed.stdout) == (1, "")
-    assert "groestl-lab: pip failed" in failed.stderr
+    assert "cannot install tiny>=1.5,<2: the package index has no release of it for this machine" in failed.stderr
 
     with zipfile.ZipFile(tmp_path / "wheels/tiny-1.7-py3-none-any.whl", "w") as wheel:
         for name, text in library("1.7").items():
             wheel.writestr(name, text)
     first = launch()
     assert first.stdout == "1.7 ['a b']\n"
-    assert first.stderr.startswith(f"groestl-lab: use needs Python libraries. Installing them, once, in {tmp_path}")
+    assert first.stderr.startswith(
+        f"groestl-lab: use needs the Python library tiny>=1.5,<2. Installing it, once, in {tmp_path}"
+    )
     for unsuited in (None, "1.4", "2.0"):
         later = launch(system_has=unsuited)
         assert (later.stdout, later.stderr) == (first.stdout, "")
@@ -73,3 +76,19 @@ def test_the_environment_is_made_once_after_saying_so_and_again_after_a_failure(
 def test_a_missing_module_of_ours_is_not_sought_with_pip(launch, tmp_path):
     done = launch("absent")
     assert (done.returncode, "not wholly installed" in done.stderr, (tmp_path / "cache").exists()) == (1, True, False)
+
+
+def test_a_library_that_does_not_build_is_named_with_that_cause(launch, tmp_path):
+    source = tmp_path / "tiny-1.7"
+    source.mkdir()
+    (source / "pyproject.toml").write_text('[build-system]\nrequires = []\nbuild-backend = "b"\nbackend-path = ["."]\n')
+    (source / "b.py").write_text("def build_wheel(*_, **__):\n    raise SystemExit('no Rust compiler')\n")
+    shutil.make_archive(tmp_path / "wheels/tiny-1.7", "gztar", tmp_path, source.name)
+    done = launch()
+    assert (done.returncode, "tiny>=1.5,<2: it has no wheel for this machine" in done.stderr) == (1, True)
+    assert "no Rust compiler" in (tmp_path / "cache/groestl-lab/pip.log").read_text()
+
+
+def test_an_old_python_gets_one_line():
+    done = runner(sys.executable, "-IB", "-c", START.format(str(ROOT / "scripts"), "sys.version_info = (3, 9, 2)"))()
+    assert (done.returncode, done.stderr.count("\n"), "needs Python 3.10 or later" in done.stderr) == (1, 1, True)

@@ -41,8 +41,10 @@ def with_library(build):
     return os.environ | flags
 
 
-def test_a_kernel_takes_every_check_and_leaves_nothing_behind(lab, tmp_path):
-    folder = write(tmp_path / "my kernels", {"-mine.asm": KERNEL.replace("\n", "\r\n")})
+@pytest.mark.parametrize(("line_end", "encoding"), [("\r\n", "utf-8-sig"), ("\r", "cp1252")])
+def test_a_kernel_takes_every_check_and_leaves_nothing_behind(lab, tmp_path, line_end, encoding):
+    saved = (KERNEL + "; Grøstl\n").replace("\n", line_end).encode(encoding)
+    folder = write(tmp_path / "my kernels", {"-mine.asm": saved})
     scratch = write(tmp_path / "scratch", {})
     done = lab("check", *loading("-mine.asm"), "--bits", 256, cwd=folder, env=os.environ | {"TMPDIR": str(scratch)})
     built_in, loaded = csv_rows(done)
@@ -114,9 +116,9 @@ def test_code_that_does_not_build_or_load_is_named_with_its_cause(lab, build, tm
     api = {"api.h": "#define CRYPTO_BYTES 32\n"}
     cases = {
         "typo.asm": (KERNEL + "bogus eax, 1\n", f"typo.asm:{KERNEL.count(chr(10)) + 1}: error"),
-        "untagged.asm": ("ret\n", "the tag @contract is missing"),
+        "untagged.asm": ("ret\n", "the tag @requires is missing"),
         "future.asm": (KERNEL.replace("@contract  1", "@contract 2"), "@contract is `2`"),
-        "marked.asm": (KERNEL.encode("utf-8-sig"), "byte-order mark"),
+        "wide.asm": (KERNEL.encode("utf-16"), "is UTF-16"),
         "other.c": ("int other;\n", "it does not define crypto_hash"),
         "empty.so": ("", "it does not load as a shared object"),
         "lib.so": ((build / "libgroestl.so").read_bytes(), "it does not export crypto_hash"),

@@ -23,9 +23,10 @@ from exporting import (
 )
 from iced_x86 import Decoder, Formatter, FormatterSyntax, Mnemonic, OpKind
 
-from groestl_lab.kernels import SUFFIXES, find_kernels
+from groestl_lab.kernels import find_kernels
+from groestl_lab.targets import TARGETS
 
-KERNELS = {architecture: find_kernels(ROOT / "asm", architecture) for architecture in SUFFIXES}
+KERNELS = {architecture: find_kernels(ROOT / "asm", architecture) for architecture in TARGETS}
 X86 = KERNELS["x86_64"] + KERNELS["i386"]
 
 
@@ -39,7 +40,7 @@ def entries(kernel, underscore=""):
 
 @pytest.fixture(scope="module")
 def forms(lab, tmp_path_factory):
-    options = ("--target", ",".join(SUFFIXES), "--prefix", "acme_", "--syntax")
+    options = ("--target", ",".join(TARGETS), "--prefix", "acme_", "--syntax")
     return {syntax: export(lab, tmp_path_factory.mktemp(syntax), *options, syntax) for syntax in ("gas", "nasm")}
 
 
@@ -145,7 +146,7 @@ def link_strictly(architecture, objects, folder):
     assert not re.search(r" (?!0{6})\w{6} \w\w +WA", sections)
 
 
-@pytest.mark.parametrize("architecture", SUFFIXES)
+@pytest.mark.parametrize("architecture", TARGETS)
 def test_one_folder_serves_every_architecture(lab, forms, tmp_path, architecture):
     folder = shutil.copytree(forms["gas"], tmp_path / "folder")
     results = self_test(folder, architecture, "-O1 -DPREFIX=/usr/local")

@@ -80,7 +80,9 @@ def test_the_shared_library_exports_its_header_and_needs_next_to_nothing(moved):
 
 def test_the_moved_lab_finds_its_own_scripts(moved, tmp_path):
     copy = shutil.copytree(moved, tmp_path / "copy", symlinks=True)
-    (copy / "share/groestl-lab/scripts/groestl_lab/profile.py").write_text("def main(*_): print('the installed one')")
+    (copy / "share/groestl-lab/scripts/groestl_lab/commands/profile.py").write_text(
+        "def main(*_): print('the installed one')"
+    )
     assert must_run(copy / "bin/groestl-lab", "profile") == "the installed one\n"
 
 

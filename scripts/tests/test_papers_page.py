@@ -6,8 +6,8 @@ import shutil
 import pytest
 from conftest import ROOT
 
-from groestl_lab.report import papers_page
 from groestl_lab.tools import LabError
+from maintain.manual import papers_page
 
 
 @pytest.fixture

@@ -119,12 +119,11 @@ def test_released_kernels_pass_the_audit(lab):
     assert (done.returncode, len(csv_rows(done))) == (0, len(paths)), done.stderr
 
 
-@pytest.mark.parametrize(
-    "path", [path for path in KERNELS if path.parent.name not in ("avr", "i386")], ids=lambda path: path.name
-)
+@pytest.mark.parametrize("path", [path for path in KERNELS if path.parent.name != "avr"], ids=lambda path: path.name)
 def test_released_kernels_are_explained(lab, path, tmp_path):
     cpu = {"aarch64": "neoverse-v2", "armv7": "cortex-a9"}.get(path.parent.name, "icelake-server")
-    source = shutil.copy(path, tmp_path)
+    (tmp_path / path.parent.name).mkdir()
+    source = shutil.copy(path, tmp_path / path.parent.name)
     done = lab("explain", "--load", source, "--cpu", cpu, "--seconds", 0.01, env=ENVIRONMENT)
     assert (done.returncode, "port bound" in done.stdout) == (0, True), done.stderr
 

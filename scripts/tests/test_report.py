@@ -14,11 +14,11 @@ import pytest
 from conftest import ROOT, must_run
 from result_files import AVR, SAMPLES, ZEN3, ZEN4, core, row, run, save, supercop, synthesis
 
-from groestl_lab import report
+from groestl_lab.commands import report
+from groestl_lab.commands.report.looks import LOOKS
 from groestl_lab.output import write_lines
-from groestl_lab.report import readme
-from groestl_lab.report.looks import LOOKS
 from groestl_lab.tools import LabError, WrongCall
+from maintain.manual import readme
 
 
 class Page(HTMLParser):

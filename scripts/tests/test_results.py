@@ -12,8 +12,9 @@ import tracemalloc
 import pytest
 from result_files import SAMPLES, START, ZEN4, core, row, run, save, supercop, synthesis
 
-from groestl_lab import compare, report, results
-from groestl_lab.report import cpus, forms, hardware
+from groestl_lab import results
+from groestl_lab.commands import compare, report
+from groestl_lab.commands.report import cpus, forms, hardware
 from groestl_lab.results import json_text
 from groestl_lab.results import supercop as supercop_reader
 from groestl_lab.tools import LabError

@@ -8,8 +8,8 @@ from collections import Counter
 import pytest
 from conftest import ROOT, built, must_run, runner
 
-from groestl_lab.export import rtl
-from groestl_lab.synthesize.cores import read_cores
+from groestl_lab.commands.export import rtl
+from groestl_lab.cores import read_cores
 
 CORES = {core.full_name: core for core in read_cores(ROOT)}
 

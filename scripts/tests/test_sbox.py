@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 from conftest import ROOT
 
-from groestl_lab.sbox import field, tower
-from groestl_lab.sbox.gates import Gate
+from maintain.sbox import field, tower
+from maintain.sbox.gates import Gate
 
 ASM = ROOT / "asm/x86_64"
 LISTING = (ASM / "sbox-gates.inc").read_text()

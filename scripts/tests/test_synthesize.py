@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
-from groestl_lab import synthesize, tools
-from groestl_lab.synthesize import flow, ratios, results
-from groestl_lab.synthesize.cores import read_cores, sources
+from groestl_lab import tools
+from groestl_lab.commands import synthesize
+from groestl_lab.commands.synthesize import flow, ratios, results
+from groestl_lab.cores import read_cores, sources
 
 TINY = """module fugue_shared #(
     parameter int LANES = 0, localparam int DIGEST_BITS = 256, BLOCK_BITS = 32, AES_BITS = 128

@@ -9,11 +9,11 @@ enum { LONGEST = 128 };
 static uint64_t cycles_for(const struct hasher *hasher, const uint8_t *message, unsigned bits) {
     uint8_t digest[GROESTL_AVR_DIGEST_BYTES];
     union hash_state state;
-    const uint64_t start = hasher->simulator->cycles(hasher);
+    const uint64_t start = SIMAVR.cycles(hasher);
     hasher->init(hasher, &state, 256, 0);
     hasher->update(&state, message, bits);
     hasher->final(&state, digest);
-    return hasher->simulator->cycles(hasher) - start;
+    return SIMAVR.cycles(hasher) - start;
 }
 
 // Over 256 messages, each byte takes every value.

@@ -1,7 +1,6 @@
 """Reads result files of every kind. A file is known by its contents, not by its name."""
 
 import gzip
-import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -112,8 +111,3 @@ def read(paths: Sequence[Path], kernels: Sequence[str] = (), cpus: Sequence[str]
     if repeated:
         results.warnings.append(f"{len(repeated)} figures were taken more than once on one CPU, and the latest counts")
     return results
-
-
-def warn(message: str) -> None:
-    """Tell the user, but not the program that reads the output."""
-    print(f"groestl-lab: warning: {message}", file=sys.stderr)

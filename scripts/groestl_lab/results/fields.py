@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import NoReturn, TypeGuard
 
 from .model import BadFile, printable
@@ -45,8 +45,8 @@ class Fields:
         """Return the date, if any. One with a time zone is moved to UTC, so that dates sort as text."""
         text = self.text("date", "")
         with suppress(ValueError, OverflowError):
-            if (moment := datetime.fromisoformat(text)).tzinfo:
-                return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+            if (moment := datetime.fromisoformat(text.replace("Z", "+00:00"))).tzinfo:
+                return moment.astimezone(timezone.utc).isoformat().replace("+00:00", "Z")
         return text
 
     def choice(self, key: str, choices: Collection[str]) -> str:

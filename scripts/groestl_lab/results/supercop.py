@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
+from .. import targets
 from ..tools import matches
 from .model import (
     CLOCKS,
@@ -50,7 +51,6 @@ _NUMBER = re.compile(rb"[+-]?\d+")
 _X86_ID = re.compile(r"([A-Za-z_]+)-([0-9a-f]{8})-[0-9a-f]{8}")
 _COUNTERS = re.compile(rb"pmc|perfevent|rdcycle|cortex(?!_vct)|armv8|1176")
 _DIAGNOSTICS = (b"fromcompiler", b"tryfails")  # they quote other programs, which may say anything
-_ARCHITECTURES = {"amd64": "x86_64", "x86": "i386", "armeabi": "armv7"}
 
 
 def _text(word: bytes) -> str:
@@ -63,7 +63,7 @@ def _clock(name: bytes) -> str:
 
 
 def _cpu(host: str, abi: str, cpuid: str) -> Cpu:
-    architecture = _ARCHITECTURES.get(abi, abi)
+    architecture = targets.named(abi)
     if not (x86 := _X86_ID.match(cpuid)):
         return Cpu(host, architecture)
     signature = int(x86[2], 16)

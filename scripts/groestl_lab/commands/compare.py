@@ -1,0 +1,219 @@
+"""Shows how each figure changed from OLD to NEW, and exits 1 on a regression."""
+
+import argparse
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .. import results, table
+from ..options import add_format, command_parser
+from ..results.change import Reading, best, interval, readings
+from ..results.model import BENCH, Case, Setup, by_setup
+from ..tools import LabError, WrongCall, warn
+
+EXAMPLES = (
+    "groestl-lab compare old.json new.json",
+    "groestl-lab compare old.json new.json --threshold 3 --kernel 'avx*' --format markdown",
+    "groestl-lab compare old-runs/ new-runs/",
+)
+DESCRIPTION = f"""\
+{__doc__}
+A regression is a slowdown beyond the threshold whose confidence interval excludes no change.
+A figure that now fails or is missing also gives status 1, as do noisy figures that are all far slower."""
+VERDICTS = ("regression", "failed", "missing", "inconclusive", "slower", "faster", "unchanged", "new", "no figure")
+RUN_FAR_SLOWER, KERNEL_FAR_SLOWER = 25, 50  # percent. Noise does that to some figures, but seldom to all.
+
+
+@dataclass
+class Side:
+    """Every run of one setup."""
+
+    setup: Setup
+    cases: dict[Case, list[Reading]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Change:
+    """What became of one case. The change and its limits are in percent, and positive is slower."""
+
+    setup: Setup
+    case: Case
+    old: float | None
+    new: float | None
+    verdict: str
+    percents: tuple[float, float, float] | None = None
+    noisy: bool = False
+
+
+def _percent(text: str) -> float:
+    try:
+        if 0 <= (value := float(text.removesuffix("%"))) < math.inf:
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"`{table.plain(text)}` is not a percentage, such as 5 or 2.5%")
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = command_parser("compare", DESCRIPTION, EXAMPLES, "OLD NEW")
+    add = parser.add_argument
+    add("old", type=Path, metavar="OLD", help="A result file, or a folder of several runs")
+    add("new", type=Path, metavar="NEW", help="The same, after the change")
+    add("--threshold", type=_percent, default=5.0, metavar="PERCENT", help="The slowdown to tolerate (default 5)")
+    add("--allow-missing", action="store_true", help="Pass even if NEW lacks figures that OLD has")
+    add("--strict", action="store_true", help="Fail if any figure is inconclusive: beyond the threshold, but noisy")
+    add("--kernel", action="append", default=[], metavar="GLOB", help="Only these kernels; may repeat")
+    add("--cpu", action="append", default=[], metavar="GLOB", help="Only these CPUs or SUPERCOP hosts; may repeat")
+    add_format(parser)
+    return parser.parse_args(arguments)
+
+
+def _read(path: Path, options: argparse.Namespace) -> dict[object, Side]:
+    sides: dict[object, Side] = {}
+    for found in results.read_each([path], options.kernel, options.cpu):
+        for warning in found.warnings:
+            warn(warning)
+        for run in by_setup(found.rows):
+            side = sides.setdefault(run[0].setup.identity, Side(run[0].setup))
+            for reading in readings(run):
+                side.cases.setdefault(reading.row.case, []).append(reading)
+    real = {key: side for key, side in sides.items() if side.setup.clock != "emulated"}
+    name = table.plain(path)
+    if not sides and (options.kernel or options.cpu):
+        raise WrongCall(f"nothing in {name} matches --kernel and --cpu")
+    if not real:
+        raise LabError(
+            f"{name} has {'only emulated timings, which mean nothing' if sides else 'no cycles/byte figures'}"
+        )
+    if len(real) < len(sides):
+        warn(f"the emulated timings in {name} are left out")
+    return real
+
+
+def _pairs(old: dict[object, Side], new: dict[object, Side]) -> Iterator[tuple[Side, Side]]:
+    """Match like with like. If just one setup is left over on each side, those two are meant."""
+    yield from ((side, new[key]) for key, side in old.items() if key in new)
+    gone, come = [old[key] for key in old if key not in new], [new[key] for key in new if key not in old]
+    if len(gone) == len(come) == 1:
+        before, after = gone[0].setup, come[0].setup
+        if before.cpu.differs_from(after.cpu):
+            warn(f"the CPUs differ: {before.cpu.title} in OLD, and {after.cpu.title} in NEW")
+        elif before.method == after.method and before.cpu.name != after.cpu.name:
+            warn(f"the hosts differ: {before.cpu.name} in OLD, and {after.cpu.name} in NEW")
+        for what, a, b in ("clocks", before.clock, after.clock), ("methods", before.method, after.method):
+            if a != b:
+                warn(f"the {what} differ: {a} in OLD, and {b} in NEW")
+        yield gone[0], come[0]
+        return
+    for name, sides in ("OLD", gone), ("NEW", come):
+        for side in sides:
+            warn(f"the CPUs or clocks differ: only {name} has {side.setup.cpu.title} ({side.setup.clock})")
+            yield (side, Side(side.setup)) if name == "OLD" else (Side(side.setup), side)
+
+
+def _judge(setup: Setup, case: Case, old: Reading | None, new: Reading | None, threshold: float) -> Change | None:
+    before, after = old.row.figure if old else None, new.row.figure if new else None
+    if old and new and before and after:
+        ratio, old, new = after / before, old.beside(new), new.beside(old)
+        change, low, high = (round(100 * (each - 1), 6) for each in (ratio, *interval(ratio, old, new)))
+        noisy = old.noisy or new.noisy
+        if low > 0:
+            verdict = "regression" if change > threshold else "slower"
+        else:
+            verdict = "faster" if high < 0 else "inconclusive" if noisy and change > threshold else "unchanged"
+        return Change(setup, case, before, after, verdict, (change, low, high), noisy)
+    if new and new.row.status == "failed":
+        return Change(setup, case, before, None, "no figure" if old and old.row.status == "failed" else "failed")
+    if any(each and each.row.status == "noisy" and not each.row.figure for each in (old, new)):
+        return Change(setup, case, before, after, "no figure", noisy=True)
+    return Change(setup, case, before, after, "missing" if before else "new") if before or after else None
+
+
+def _changes(old: Side, new: Side, threshold: float) -> Iterator[Change]:
+    for case in old.cases | new.cases:
+        before, after = (best(side.cases[case]) if case in side.cases else None for side in (old, new))
+        if change := _judge(new.setup, case, before, after, threshold):
+            yield change
+
+
+def _far_slower(changes: Sequence[Change]) -> dict[str, int]:
+    """Find figures that are inconclusive one by one, but not taken together. Return how many, by cause."""
+    timed = [change for change in changes if change.percents and change.setup.method == BENCH]
+    groups = {("every figure", RUN_FAR_SLOWER): timed}
+    for change in timed:
+        name = f"{table.plain(change.case.kernel)} at {change.case.bits} bits"
+        groups.setdefault((f"every figure of {name}", KERNEL_FAR_SLOWER), []).append(change)
+    for (what, limit), group in groups.items():
+        doubtful = sum(each.verdict == "inconclusive" for each in group)
+        if doubtful and len(group) > 1 and all(each.percents and each.percents[0] > limit for each in group):
+            return {f"inconclusive, but {what} is over {limit}% slower": doubtful}
+    return {}
+
+
+def _for_programs(change: Change) -> dict[str, object]:
+    percents = [round(each, 2) for each in change.percents] if change.percents else [None] * 3
+    return {
+        **change.case._asdict(),
+        **{"cpu": change.setup.cpu.title, "clock": change.setup.clock, "old": change.old, "new": change.new},
+        **dict(zip(("change_percent", "low_percent", "high_percent"), percents, strict=True)),
+        **{"verdict": change.verdict, "noisy": change.noisy},
+    }
+
+
+def _for_people(changes: Sequence[Change]) -> list[dict[str, object]]:
+    lines: list[dict[str, object]] = []
+    for change in changes:
+        percents = [f"{round(each, 1) + 0:+.1f}%" for each in change.percents or ()]
+        lines.append(
+            {"CPU": change.setup.cpu.title, "Clock": change.setup.clock}
+            | {key.capitalize(): value for key, value in change.case._asdict().items()}
+            | {name: f"{value:.2f}" if value else "" for name, value in (("Old", change.old), ("New", change.new))}
+            | {"Change": "".join(percents[:1]), "Confidence interval": " to ".join(percents[1:])}
+            | {"Verdict": change.verdict + " (noisy)" * change.noisy}
+        )
+    usual = {"CPU": lines[0]["CPU"], "Clock": lines[0]["Clock"], "Algorithm": "groestl", "Messages": 1, "Cache": "warm"}
+    dull = {key for key, value in usual.items() if all(line[key] == value for line in lines)}
+    return [{key: value for key, value in line.items() if key not in dull} for line in lines]
+
+
+def _print(changes: Sequence[Change], options: argparse.Namespace) -> None:
+    if options.format in ("csv", "json"):
+        table.print_rows(list(map(_for_programs, changes)), options.format, "changes")
+        return
+    words = table.markdown_text if options.format == "markdown" else table.plain
+    setups = {(change.setup.cpu.title, change.setup.clock) for change in changes}
+    where = " on {} ({})".format(*setups.pop()) if len(setups) == 1 else ""
+    print(words(f"Cycles/byte{where}; + is slower"), end="\n\n")
+    table.print_rows(
+        _for_people(changes), options.format, right=("Length", "Old", "New", "Change", "Confidence interval")
+    )
+    counts = Counter(change.verdict for change in changes)
+    tally = ", ".join(f"{verdict} {counts[verdict]}" for verdict in VERDICTS if counts[verdict])
+    print(f"\nThreshold {options.threshold:g}%: {tally}")
+
+
+def main(lab: Path, arguments: list[str]) -> int:
+    """Run the command, and return its exit status."""
+    options = _parse(arguments)
+    pairs = list(_pairs(_read(options.old, options), _read(options.new, options)))
+    changes = [change for old, new in pairs for change in _changes(old, new, options.threshold)]
+    if not any(change.percents or change.verdict == "failed" for change in changes):
+        raise LabError("OLD and NEW have no figure in common: compare runs of the same kernels, sizes and lengths")
+    _print(changes, options)
+    if noisy := sum(change.noisy for change in changes):
+        warn(f"{noisy} of {len(changes)} figures are noisy, which can hide a regression: repeat with more --seconds")
+    if others := sorted({side.setup.method for pair in pairs for side in pair} - {BENCH}):
+        warn(f"{' and '.join(others)} runs keep disturbed samples: on a shared machine compare runs of `bench`")
+    counts = Counter(change.verdict for change in changes)
+    faults = {
+        f"slower by over {options.threshold:g}%": counts["regression"],
+        "inconclusive, which --strict refuses": counts["inconclusive"] if options.strict else 0,
+        **_far_slower(changes),
+        "failed in NEW": counts["failed"],
+        "missing from NEW (--allow-missing accepts that)": 0 if options.allow_missing else counts["missing"],
+    }
+    if any(faults.values()):
+        raise LabError("; ".join(f"{count} {fault}" for fault, count in faults.items() if count))
+    return 0

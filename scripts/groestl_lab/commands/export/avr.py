@@ -1,0 +1,57 @@
+"""The AVR kernels as a folder that avr-gcc builds."""
+
+import re
+import shlex
+from pathlib import Path
+
+from ...kernels import sources_in, tags_of
+from .sources import TEMPLATES, Export, Files, fill, flatten, merge, read
+
+_SUFFIX = "-256.S"
+_DECLARATION = re.compile(r"^GROESTL_AVR_DECLARE\(\w+\)\n", re.MULTILINE)
+
+
+def names(root: Path) -> list[str]:
+    """Return the kernels' names."""
+    return [source.name.removesuffix(_SUFFIX) for source in sources_in(root / "asm/avr", _SUFFIX)]
+
+
+def _symbol(name: str) -> str:
+    return f"groestl256_{name.replace('-', '_')}"
+
+
+def _header(root: Path, chosen: list[str]) -> str:
+    """Return the header with these kernels' functions, and no others."""
+    before, *_, after = _DECLARATION.split(read(root / "harness/avr/firmware/groestl_avr.h"))
+    return before + "".join(f"GROESTL_AVR_DECLARE({_symbol(name)})\n" for name in chosen) + after
+
+
+def files(root: Path, names: list[str], prefix: str, commit: str) -> Files:
+    """Return each kernel as one file, with a header, a self-test, a Makefile and a README."""
+    paths = {name: root / "asm/avr" / f"{name}{_SUFFIX}" for name in names}
+    command = ["groestl-lab", "export", "--target", "avr", *(["--prefix", prefix] if prefix else [])]
+    command += [word for name in names for word in ("--kernel", name)]
+    rename = Export([], prefix, "none", "gas", commit).rename
+    values = {
+        "kernel": rename(_symbol(names[0])),
+        "kernels": rename(" ".join(map(_symbol, names))),
+        "rows": "".join(
+            f"| `{rename(_symbol(name))}.S` | {tags_of(path)['technique'][0]} |\n" for name, path in paths.items()
+        ),
+        "name": f"{prefix}groestl_avr",
+        "commit": commit,
+        "command": shlex.join([*command, "--output", "FOLDER"]),
+    }
+
+    def template(name: str) -> str:
+        return fill(rename(read(TEMPLATES / "avr" / name)), **values)
+
+    return merge(
+        {f"{prefix}{_symbol(name)}.S": rename(flatten(path)) for name, path in paths.items()},
+        {
+            f"{prefix}groestl_avr.h": rename(_header(root, names)),
+            "selftest.c": template("selftest.c"),
+            "Makefile": template("Makefile"),
+            "README.md": template("usage.md"),
+        },
+    )

@@ -1,0 +1,237 @@
+"""The section about one CPU: its rankings, curves, samples and tables."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from ...results.model import (
+    BENCH,
+    CLOCKS,
+    EBASH,
+    RANKED,
+    Length,
+    Row,
+    Setup,
+    by_setup,
+    grouped,
+    hash_title,
+    length_order,
+)
+from .document import Bars, Chart, Curves, Entry, Section, Strips, Table
+from .looks import figure_text, length_text
+
+MOST_BARS, MOST_CURVES = 40, 16  # in one picture; the tables have everything
+_ARCHITECTURES = ("x86_64", "aarch64", "i386", "armv7", "avr")
+_EXTRAS = {"ram_bytes": "RAM, bytes", "flash_bytes": "Flash, bytes", "clocks_per_block": "Clocks/block"}
+_CLOCKS = {
+    "counter": "Core cycles, from a hardware counter.",
+    "calibrated": "Core cycles, worked out from a timer.",
+    "ticks": "Ticks of a timer, which can differ from core cycles by half.",
+    "simulated": "Cycles counted by a simulator.",
+    "estimated": "Cycles of a pipeline model. Nothing was measured.",
+    "emulated": "These runs were emulated. Their timings mean nothing, and are left out.",
+}
+
+
+def cost(row: Row) -> float:
+    """Sort the fastest first, and rows without a figure last."""
+    return row.figure or float("inf")
+
+
+def _hash_order(row: Row) -> tuple[int, str, int]:
+    algorithm = row.case.algorithm
+    return RANKED.index(algorithm) if algorithm in RANKED else len(RANKED), algorithm, row.case.bits
+
+
+def _way(row: Row) -> str:
+    calls = "One message" if row.case.messages == 1 else f"{row.case.messages} messages a call"
+    return calls if row.case.cache == "warm" else f"{calls}, {row.case.cache} caches"
+
+
+def _order(row: Row) -> tuple[object, ...]:
+    return _hash_order(row), row.case.cache != "warm", row.case.cache, row.case.messages, cost(row), row.case.kernel
+
+
+def _hash(row: Row) -> str:
+    return hash_title(row.case.algorithm, row.case.bits)
+
+
+def ranked(rows: Sequence[Row]) -> list[Row]:
+    """Return the rows at the longest of the lengths that most kernels have, fastest first.
+
+    Cache misses are a fixed cost, which a long message hides, so cold rows are ranked at the length nearest a block's.
+    """
+    counts, cold = Counter(row.case.length for row in rows), rows[0].case.cache == "cold"
+    length = max(counts, key=lambda n: (counts[n], -abs(length_order(n) - 64) if cold else length_order(n)))
+    return sorted((row for row in rows if row.case.length == length), key=cost)
+
+
+@dataclass(frozen=True)
+class Machine:
+    """One setup's rows, in the order of a table, under a label that no other machine has."""
+
+    setup: Setup
+    label: str
+    rows: Sequence[Row]
+
+    @property
+    def unit(self) -> str:
+        """What a figure counts."""
+        return "ticks/byte" if self.setup.kind == "ticks" else "cycles/byte"
+
+    def hashes(self) -> dict[str, list[Row]]:
+        """Return the figures that compete, by hash."""
+        return grouped((row for row in self.rows if row.figure and row.case.algorithm in RANKED), _hash)
+
+    def subtitle(self) -> str:
+        """Say what is drawn, for a picture that stands alone."""
+        return f"{'Measured' if self.setup.kind == 'ticks' else self.setup.kind.capitalize()} {self.unit}, {self.label}"
+
+
+def machines(rows: Iterable[Row]) -> list[Machine]:
+    """Return the setups: what was measured first, then what was simulated or estimated."""
+
+    def order(machine: Machine) -> tuple[object, ...]:
+        setup, cpu = machine.setup, machine.setup.cpu
+        place = (*_ARCHITECTURES, cpu.architecture).index(cpu.architecture)
+        return max(CLOCKS.index(setup.clock), 1), setup.method != BENCH, place, cpu.title, repr(setup)
+
+    merged = []
+    for group in by_setup(rows):
+        setup = max(group, key=lambda row: row.date).setup
+        cpu = setup.cpu
+        label = cpu.name + (f" {cpu.family}/{cpu.model}" if cpu.family else "")
+        label += f" {cpu.architecture}" if cpu.architecture == "i386" else ""
+        label += "" if setup.method == BENCH else f", {setup.method}"
+        merged.append(Machine(setup, label, sorted(group, key=_order)))
+    taken: set[str] = set()
+    labelled = []
+    for machine in sorted(merged, key=order):
+        label = machine.label if machine.label not in taken else f"{machine.label}, {machine.setup.clock}"
+        while label in taken:
+            label += "\N{PRIME}"
+        taken.add(label)
+        labelled.append(replace(machine, label=label))
+    return labelled
+
+
+def entry(row: Row, label: str = "") -> Entry:
+    """Return a row that has a figure, ready to draw."""
+    for_scale = row.case.algorithm not in RANKED
+    label = label or (_hash(row) if for_scale else row.case.kernel)
+    return Entry(label, cost(row), figure_text(row), row.setup.kind, row.samples, for_scale)
+
+
+def _are_tied(a: Row, b: Row) -> bool:
+    noise = max(((a.spread or 0) + (b.spread or 0)) / 2, 0.01)  # as in `bench`
+    return a.setup.kind in ("measured", "ticks") and abs(cost(a) - cost(b)) <= noise * min(cost(a), cost(b))
+
+
+def _ranked_ways(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    leaders = {way: ranked(same)[:MOST_BARS] for way, same in grouped(rows, _way).items()}
+    return {
+        f"{way}, {length_text(same[0].case.length)}".replace("long messages", "long"): same
+        for way, same in leaders.items()
+    }
+
+
+def rankings(machine: Machine) -> list[Chart]:
+    """Return a ranking for each hash, and for cold caches. Other hashes of the same size stand below Grøstl's."""
+    charts: list[Chart] = []
+    for cache, cached in grouped(machine.rows, lambda row: row.case.cache).items():
+        peers = [row for row in cached if row.figure and row.case.algorithm not in RANKED]
+        suffix = "" if cache == "warm" else f", {cache} caches"
+        for title, rows in replace(machine, rows=cached).hashes().items():
+            groups = {heading: _with_ties(same) for heading, same in _ranked_ways(rows).items()}
+            if rows[0].case.algorithm == "groestl":
+                groups |= _for_scale([row for row in peers if row.case.bits == rows[0].case.bits])
+                peers = [row for row in peers if row.case.bits != rows[0].case.bits]
+            charts.append(Bars(title + suffix, machine.subtitle(), groups))
+        charts += [Bars(f"Other hashes{suffix}", machine.subtitle(), _for_scale(peers))] if peers else []
+    return charts
+
+
+def _with_ties(rows: Sequence[Row]) -> list[Entry]:
+    tied = {row.case for pair in pairwise(rows) if _are_tied(*pair) for row in pair}
+    return [replace(entry(row), text=figure_text(row) + " =" * (row.case in tied)) for row in rows]
+
+
+def _for_scale(peers: Sequence[Row]) -> dict[str, list[Entry]]:
+    return {f"For scale: {heading.lower()}": list(map(entry, same)) for heading, same in _ranked_ways(peers).items()}
+
+
+def _curves(machine: Machine) -> list[Chart]:
+    charts: list[tuple[int, Chart]] = []
+    pens = list(dict.fromkeys(row.case.kernel for row in machine.rows if row.figure))
+    for title, rows in machine.hashes().items():
+        for place, (way, same) in enumerate(grouped(rows, _way).items()):
+            points: dict[str, list[tuple[float, float]]] = {}
+            for row in same:
+                if row.case.length not in ("long", 0):
+                    points.setdefault(row.case.kernel, []).append((length_order(row.case.length), cost(row)))
+            lines = [(kernel, sorted(line)) for kernel, line in points.items() if len(line) > 1]
+            lines.sort(key=lambda named: named[1][-1][1])
+            if lines:
+                axes, series = ("Message length, bytes", machine.unit.capitalize()), dict(lines[:MOST_CURVES])
+                chart = Curves(f"{title}, {way.lower()}", machine.subtitle(), machine.setup.kind, axes, series, pens)
+                charts.append((place, chart))
+    return [chart for _, chart in sorted(charts, key=lambda placed: placed[0])]
+
+
+def _strips(machine: Machine) -> list[Chart]:
+    charts: list[Chart] = []
+    for title, rows in machine.hashes().items():
+        if ways := _ranked_ways([row for row in rows if len(row.samples) > 1]):
+            groups = {heading: list(map(entry, same)) for heading, same in ways.items()}
+            charts.append(Strips(title, f"Samples about each figure, {machine.label}", groups))
+    return charts
+
+
+def _table(machine: Machine) -> list[Table]:
+    rows = [row for row in machine.rows if row.status != "unsupported"]
+    lengths: list[Length] = sorted({row.case.length for row in rows}, key=length_order)
+    extras = [key for key in _EXTRAS if any(key in (row.extras or ()) for row in rows)]
+    tables = []
+    rows.sort(key=lambda row: (row.case.cache != "warm", row.case.messages))
+    for way, same in grouped(rows, _way).items():
+        lines = []
+        for of_hash in grouped(same, _hash).values():
+            places = {row.case.kernel: place for place, row in enumerate(ranked(of_hash))}
+            kernels = grouped(of_hash, lambda row: row.case.kernel)
+            for kernel in sorted(kernels, key=lambda kernel: places.get(kernel, len(places))):
+                cells = {row.case.length: figure_text(row) for row in kernels[kernel]}
+                known = {key: value for row in kernels[kernel] for key, value in (row.extras or {}).items()}
+                line = {"Kernel": kernel, "Hash": _hash(of_hash[0])} | {str(n): cells.get(n, "") for n in lengths}
+                lines.append(line | {_EXTRAS[key]: f"{known[key]:.10g}" if key in known else "" for key in extras})
+        used = [key for key in lines[0] if key == "Kernel" or any(line[key] for line in lines)]
+        title = f"{way}, {machine.unit} by length in bytes"
+        tables.append(Table(title, [{key: line[key] for key in used} for line in lines], 2))
+    return tables
+
+
+def _notes(machine: Machine) -> list[str]:
+    setup, days = machine.setup, sorted({row.date[:10] for row in machine.rows if row.date})
+    note = _CLOCKS[setup.clock]
+    note += {BENCH: "", EBASH: " By SUPERCOP's method."}.get(setup.method, f" By {setup.method}.")
+    if days:
+        note += f" Run on {days[0]}." if len(days) == 1 else f" Run from {days[0]} to {days[-1]}."
+    notes = [note]
+    for status, words in ("failed", "Failed"), ("unsupported", "Cannot run on this CPU"):
+        if names := sorted({row.case.kernel for row in machine.rows if row.status == status}):
+            notes.append(f"{words}: {', '.join(names)}.")
+    return notes
+
+
+def section(machine: Machine, *, ranking: bool, details: bool) -> Section:
+    """Return all about one machine."""
+    setup = machine.setup
+    made = Section(
+        setup.cpu.title + ("" if setup.method == BENCH else f", {setup.method}"), setup.kind, _notes(machine)
+    )
+    if setup.kind != "emulated":
+        made.tables = _table(machine)
+        made.charts["Ranking"] = rankings(machine) if ranking else []
+        made.charts["Against length"] = _curves(machine) if details else []
+        made.charts["Spread of the samples"] = _strips(machine) if details else []
+    return made
