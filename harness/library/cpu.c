@@ -28,11 +28,12 @@ uint32_t groestl_x86_features(const struct groestl_x86_registers *registers) {
     const uint32_t f_dq_bw_vl = BIT(16) | BIT(17) | BIT(30) | BIT(31);
     const bool avx512 = avx2 && all(ebx, f_dq_bw_vl) && all(registers->xcr0, XCR0_AVX512);
     const bool aes = all(leaf1, BIT(25));
-    const bool zen4 = avx512 && (registers->leaf1_eax & FAMILY_FIELDS) == FAMILY_25; // Zen 3 shares the number
+    // AMD says when its vector units are 256 bits wide. A virtual machine may hide that, but Zen 4's family tells too.
+    const bool narrow = all(registers->leaf8000001a_eax, BIT(2)) || (registers->leaf1_eax & FAMILY_FIELDS) == FAMILY_25;
     return IF(all(leaf1, BIT(9)), ssse3) | IF(all(leaf1, BIT(19)), sse41) | IF(aes, aes) | IF(avx, avx) |
            IF(avx2, avx2) | IF(all(ebx, BIT(8)), bmi2) | IF(avx && aes && all(ecx, BIT(9)), vaes) |
            IF(all(ecx, BIT(8)), gfni) | IF(avx512, avx512) | IF(avx512 && all(ecx, BIT(1)), vbmi) |
-           (zen4 ? GROESTL_CORE_zen4 : 0);
+           (avx512 && narrow ? GROESTL_CORE_zen4 : 0);
 }
 
 uint32_t groestl_arm_linux_features(unsigned long hwcap) {
@@ -46,9 +47,10 @@ uint32_t groestl_arm_linux_features(unsigned long hwcap) {
 
 uint32_t groestl_cpu_features(void) {
     struct groestl_x86_registers registers = {0};
-    unsigned unused[2], leaf1_edx = 0;
+    unsigned unused[3], leaf1_edx = 0;
     __get_cpuid(1, &registers.leaf1_eax, &unused[1], &registers.leaf1_ecx, &leaf1_edx);
     __get_cpuid_count(7, 0, &unused[0], &registers.leaf7_ebx, &registers.leaf7_ecx, &unused[1]);
+    __get_cpuid(0x8000001a, &registers.leaf8000001a_eax, &unused[0], &unused[1], &unused[2]);
     if (all(registers.leaf1_ecx, BIT(OSXSAVE))) __asm__ volatile("xgetbv" : "=a"(registers.xcr0) : "c"(0) : "edx");
 #if defined(__APPLE__)
     if (apple_has("hw.optional.avx512f")) registers.xcr0 |= XCR0_AVX512; // macOS enables it on first use
@@ -61,6 +63,16 @@ uint32_t groestl_cpu_features(void) {
 #include <sys/auxv.h>
 
 uint32_t groestl_cpu_features(void) { return groestl_arm_linux_features(getauxval(AT_HWCAP)); }
+
+#elif defined(__aarch64__) && defined(__FreeBSD__)
+
+#include <sys/auxv.h>
+
+uint32_t groestl_cpu_features(void) { // its bits are Linux's
+    unsigned long hwcap = BIT(1);
+    elf_aux_info(AT_HWCAP, &hwcap, sizeof hwcap);
+    return groestl_arm_linux_features(hwcap);
+}
 
 #elif defined(__aarch64__) && defined(__APPLE__)
 

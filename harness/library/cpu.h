@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-// The words of a kernel's @requires tag. The build reads this list.
+// The words of a kernel's @requires tag, which asm/targets.txt describes.
 #define GROESTL_FEATURES(X)                                                                                            \
     X(ssse3) X(sse41) X(aes) X(avx) X(avx2) X(bmi2) X(vaes) X(gfni) X(avx512) X(vbmi) X(neon) X(sha3) X(mmx)
 
@@ -19,7 +19,7 @@ uint32_t groestl_cpu_features(void);
 
 // Detection is split in two, so that tests can make up a CPU.
 struct groestl_x86_registers {
-    uint32_t leaf1_ecx, leaf7_ebx, leaf7_ecx, xcr0, leaf1_eax;
+    uint32_t leaf1_ecx, leaf7_ebx, leaf7_ecx, xcr0, leaf1_eax, leaf8000001a_eax;
 };
 uint32_t groestl_x86_features(const struct groestl_x86_registers *registers);
 uint32_t groestl_arm_linux_features(unsigned long hwcap);

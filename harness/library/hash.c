@@ -27,6 +27,7 @@ const char *groestl_strerror(int error) {
     case GROESTL_ERROR_ENDED: return "the message has already ended";
     case GROESTL_ERROR_UNKNOWN_KERNEL: return "no such kernel";
     case GROESTL_ERROR_UNSUPPORTED_KERNEL: return "this CPU cannot run the kernel";
+    case GROESTL_ERROR_UNINITIALIZED: return "the context was never initialised";
     default: return "unknown error";
     }
 }
@@ -86,6 +87,7 @@ int groestl_init(groestl_context *context, unsigned digest_bits) {
 int groestl_update(groestl_context *context, const void *data, size_t length) {
     struct stream *stream = (struct stream *)context;
     if (!stream || (!data && length)) return GROESTL_ERROR_NULL;
+    if (!stream->kernel) return GROESTL_ERROR_UNINITIALIZED;
     if (stream->end_byte != FIRST_PAD_BYTE) return GROESTL_ERROR_ENDED;
     stream->blocks_done += absorb(groestl_block_size(stream->kernel), stream->kernel, stream->h, stream->buffer,
                                   &stream->buffered, data, length);
@@ -102,6 +104,7 @@ int groestl_update_bits(groestl_context *context, const void *data, uint64_t bit
 int groestl_final(groestl_context *context, uint8_t *digest) {
     struct stream *stream = (struct stream *)context;
     if (!stream || !digest) return GROESTL_ERROR_NULL;
+    if (!stream->kernel) return GROESTL_ERROR_UNINITIALIZED;
     if (!stream->digest_bits) return GROESTL_ERROR_ENDED;
     const struct groestl_kernel *kernel = stream->kernel;
     const size_t block = groestl_block_size(kernel);
@@ -110,6 +113,7 @@ int groestl_final(groestl_context *context, uint8_t *digest) {
                    tail);
     copy_digest(block, digest, stream->h, stream->digest_bits);
     *stream = (struct stream){.kernel = kernel};
+    erase_block(block, stream->buffer);
     return 0;
 }
 

@@ -93,6 +93,7 @@ NOT_INLINE static void hash_in_lanes(struct batch *batch) {
     batch->h = buffers + -(uintptr_t)buffers % ALIGNMENT;
     batch->tails = batch->h + states;
     if (hash_short_messages(batch)) groestl_hash_long_messages(batch);
+    for (size_t at = 0; at < states; at += 64) erase_block(64, batch->tails + at);
     batch->h = batch->tails = NULL;
 }
 

@@ -30,6 +30,16 @@ INLINE void clear_block(size_t block, uint8_t *out) {
     if (block > 64) memset(out + 64, 0, 64);
 }
 
+// A clearing that the compiler may not drop, although nothing reads the block again.
+INLINE void erase_block(size_t block, uint8_t *bytes) {
+#if defined(__GNUC__)
+    clear_block(block, bytes);
+    __asm__ volatile("" : : "r"(bytes) : "memory");
+#else
+    for (size_t i = 0; i < block; i++) ((volatile uint8_t *)bytes)[i] = 0;
+#endif
+}
+
 INLINE void set_initial_value(size_t block, uint8_t *h, unsigned digest_bits) {
     clear_block(block, h);
 #if defined(__GNUC__) && defined(__SSE2__)
@@ -104,6 +114,7 @@ INLINE void finish_message(size_t block, const struct groestl_kernel *kernel, ui
         if (whole) kernel->compress(h, bytes, whole);
         kernel->finish(h, tail, 1, tail + block);
     }
+    erase_block(block, tail);
 }
 
 // A whole message. `h` is scratch for one block.

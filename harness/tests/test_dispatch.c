@@ -16,9 +16,12 @@ static const struct groestl_x86_registers ICE_LAKE = {.leaf1_ecx = BIT(9) | BIT(
 
 // What Ice Lake loses without these bits.
 static uint32_t lost(struct groestl_x86_registers without) {
-    const struct groestl_x86_registers rest = {
-        ICE_LAKE.leaf1_ecx & ~without.leaf1_ecx, ICE_LAKE.leaf7_ebx & ~without.leaf7_ebx,
-        ICE_LAKE.leaf7_ecx & ~without.leaf7_ecx, ICE_LAKE.xcr0 & ~without.xcr0, 0};
+    const struct groestl_x86_registers rest = {ICE_LAKE.leaf1_ecx & ~without.leaf1_ecx,
+                                               ICE_LAKE.leaf7_ebx & ~without.leaf7_ebx,
+                                               ICE_LAKE.leaf7_ecx & ~without.leaf7_ecx,
+                                               ICE_LAKE.xcr0 & ~without.xcr0,
+                                               0,
+                                               0};
     return groestl_x86_features(&ICE_LAKE) ^ groestl_x86_features(&rest);
 }
 #define LOST(...) lost((struct groestl_x86_registers){__VA_ARGS__})
@@ -36,21 +39,24 @@ static void test_x86_detection(void) {
 }
 
 static void test_zen4(void) {
-    enum { ZEN3 = 0xa00f11, ZEN4 = 0xa10f11, ZEN4C = 0xaa0f02, ZEN5 = 0xb00f21, SAPPHIRE_RAPIDS = 0x806f8 };
-    const uint32_t signatures[] = {ZEN4, ZEN4C, ZEN5, SAPPHIRE_RAPIDS};
+    enum { ZEN3 = 0xa00f11, ZEN4 = 0xa10f11, ZEN4C = 0xaa0f02, ZEN5 = 0xb00f21, STRIX_POINT = 0xb20f40 };
+    enum { SAPPHIRE_RAPIDS = 0x806f8, NARROW = 3 /* come first */ };
+    const uint32_t cpus[][2] = {{ZEN4, 6}, {ZEN4C, 0}, {STRIX_POINT, 6}, {ZEN5, 0xa}, {ZEN5, 0}, {SAPPHIRE_RAPIDS, 0}};
     struct groestl_x86_registers cpu = ICE_LAKE;
-    for (size_t i = 0; i < 4; i++) {
-        cpu.leaf1_eax = signatures[i];
+    for (size_t i = 0; i < sizeof cpus / sizeof *cpus; i++) {
+        cpu.leaf1_eax = cpus[i][0];
+        cpu.leaf8000001a_eax = cpus[i][1];
         const uint32_t features = groestl_x86_features(&cpu);
-        EXPECT(!!(features & GROESTL_CORE_zen4) == (i < 2));
+        EXPECT(!!(features & GROESTL_CORE_zen4) == (i < NARROW));
         for (unsigned bits = 256; bits <= 512 && groestl_choose_kernel(bits, false, features)->features & HAS(avx512);
              bits *= 2) {
-            EXPECT(
-                !strcmp(groestl_choose_kernel(bits, false, features)->name, i < 2 ? "avx512vl-gfni" : "avx512-gfni"));
+            EXPECT(!strcmp(groestl_choose_kernel(bits, false, features)->name,
+                           i < NARROW ? "avx512vl-gfni" : "avx512-gfni"));
             EXPECT(!strcmp(groestl_choose_kernel(bits, true, features)->name, "avx512-gfni-many"));
         }
     }
     cpu.leaf1_eax = ZEN3;
+    cpu.leaf8000001a_eax = 6;
     cpu.leaf7_ebx = BIT(5);
     EXPECT(!(groestl_x86_features(&cpu) & GROESTL_CORE_zen4));
 }

@@ -124,6 +124,10 @@ static void test_nothing_follows_the_end(void) {
     memset(digest, UNTOUCHED, sizeof digest);
     EXPECT(groestl_update(&context, data, 1) == GROESTL_ERROR_ENDED);
     EXPECT(groestl_final(&context, digest) == GROESTL_ERROR_ENDED && is_untouched(digest, sizeof digest));
+    groestl_context zeroed = {0};
+    EXPECT(groestl_update(&zeroed, data, 1) == GROESTL_ERROR_UNINITIALIZED);
+    EXPECT(groestl_final(&zeroed, digest) == GROESTL_ERROR_UNINITIALIZED && is_untouched(digest, sizeof digest));
+    EXPECT(strstr(groestl_strerror(GROESTL_ERROR_UNINITIALIZED), "never initialised") != NULL);
 }
 
 static void test_a_context_chooses_its_own_kernel(void) {

@@ -3,7 +3,13 @@
  * Nothing here allocates, and every function is safe to call from any thread at any time.
  * `digest_bits` is a multiple of 8 from 8 to 512; a digest is digest_bits / 8 bytes.
  * A message may be NULL if its length is 0, and a digest may overlap its own message.
- * Functions return 0, or a negative GROESTL_ERROR_ code; after an error they have written nothing. */
+ * Functions return 0, or a negative GROESTL_ERROR_ code; after an error they have written nothing.
+ *
+ * What a call leaves behind: on the stack, no copy of the message, but the last chaining value and
+ * states from inside the last rounds. The rounds can be run backwards, so those states give away the
+ * last block to someone who can read the stack. No register is cleared, and the vector registers may
+ * hold such states or pieces of the message; a signal or the dynamic linker can then save them on the
+ * stack. A context holds up to a block of the message until groestl_final. */
 #ifndef GROESTL_H
 #define GROESTL_H
 
@@ -25,11 +31,12 @@ extern "C" {
 #define GROESTL_MAX_DIGEST_BYTES 64
 
 enum {
-    GROESTL_ERROR_DIGEST_BITS = -1,       /* not a multiple of 8 from 8 to 512 */
-    GROESTL_ERROR_NULL = -2,              /* a pointer that is needed is NULL */
-    GROESTL_ERROR_ENDED = -3,             /* the message has ended, with a partial byte or groestl_final */
-    GROESTL_ERROR_UNKNOWN_KERNEL = -4,    /* no kernel of that name suits the call */
-    GROESTL_ERROR_UNSUPPORTED_KERNEL = -5 /* this CPU or operating system cannot run the kernel */
+    GROESTL_ERROR_DIGEST_BITS = -1,        /* not a multiple of 8 from 8 to 512 */
+    GROESTL_ERROR_NULL = -2,               /* a pointer that is needed is NULL */
+    GROESTL_ERROR_ENDED = -3,              /* the message has ended, with a partial byte or groestl_final */
+    GROESTL_ERROR_UNKNOWN_KERNEL = -4,     /* no kernel of that name suits the call */
+    GROESTL_ERROR_UNSUPPORTED_KERNEL = -5, /* this CPU or operating system cannot run the kernel */
+    GROESTL_ERROR_UNINITIALIZED = -6       /* the context is all zeros; other rubbish cannot be told from a context */
 };
 
 GROESTL_API const char *groestl_strerror(int error);

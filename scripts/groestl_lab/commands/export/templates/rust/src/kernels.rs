@@ -24,17 +24,22 @@ macro_rules! kernel {
     }};
 }
 
-/// Asked only of a CPU with AVX-512, since Zen 3 has the same family. CPUID is slow, so the answer is kept.
+/// Whether AVX-512 runs on 256-bit units. AMD says so in a leaf that a virtual machine may hide, but Zen 4's family
+/// tells too. Asked only of a CPU with AVX-512, since Zen 3 has that family. CPUID is slow, so the answer is kept.
 #[cfg(target_arch = "x86_64")]
 #[allow(dead_code, unused_unsafe)]
 fn is_zen4() -> bool {
-    use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
-    static SIGNATURE: AtomicU32 = AtomicU32::new(0);
-    if SIGNATURE.load(Relaxed) == 0 {
+    use core::arch::x86_64::__cpuid;
+    use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+    static ANSWER: AtomicU8 = AtomicU8::new(0);
+    if ANSWER.load(Relaxed) == 0 {
         // SAFETY: every x86-64 CPU has CPUID.
-        SIGNATURE.store(unsafe { core::arch::x86_64::__cpuid(1) }.eax, Relaxed);
+        let eax = |leaf| unsafe { __cpuid(leaf) }.eax;
+        let says_so = eax(0x8000_0000) >= 0x8000_001a && eax(0x8000_001a) & 4 != 0;
+        let narrow = says_so || eax(1) & 0x0ff0_0f00 == 0x00a0_0f00;
+        ANSWER.store(1 + u8::from(narrow), Relaxed);
     }
-    SIGNATURE.load(Relaxed) & 0x0ff0_0f00 == 0x00a0_0f00
+    ANSWER.load(Relaxed) == 2
 }
 
 // The kernels
