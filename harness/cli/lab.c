@@ -22,6 +22,7 @@ static const struct {
     {"report", run_in_python, "Draw result files as a page, as Markdown or as pictures"},
     {"compare", run_in_python, "Show what changed between two result files, and fail on a regression"},
     {"export", run_in_python, "Write kernels as source for another project"},
+    {"prove", run_in_python, "Prove from the kernels' object code that they equal the specification"},
     {"audit", run_in_python, "Verify the kernels' tags, object files and constant time"},
     {"synthesize", run_in_python, "Find the hardware cores' area and frequency"},
     {"sum", run_sum, "Hash files or verify a list of digests, as sha256sum does"},

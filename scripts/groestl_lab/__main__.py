@@ -5,7 +5,7 @@ import sys
 
 from . import launch
 
-COMMANDS = ("audit", "compare", "explain", "export", "report", "synthesize")
+COMMANDS = ("audit", "compare", "explain", "export", "prove", "report", "synthesize")
 
 if len(sys.argv) < 2 or sys.argv[1] not in COMMANDS:
     asked = sys.argv[1:] in (["--help"], ["-h"])

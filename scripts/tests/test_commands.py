@@ -27,6 +27,7 @@ COMMANDS = [
     "compare",
     "export",
     "audit",
+    "prove",
     "synthesize",
     "sum",
 ]

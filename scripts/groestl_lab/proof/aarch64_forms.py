@@ -1,0 +1,303 @@
+"""What the AArch64 instructions do, after Arm's manual.
+
+In a pattern, R stands for w and x in turn, i for an immediate, t for a branch's target and c for a condition. A list
+such as {v.16b*4} has four registers. The decoder applies a trailing shift to the operand before it, and an address's
+writeback after the access.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+
+from . import integers, words
+from .algebra import IDENTITY
+from .findings import Property
+from .instructions import Immediate, Meaning, Memory, Operand, Register, computes, forms, nothing
+from .integers import Condition, Test, compare, holds, set_flags
+from .linear import Word, constant, settled, symbol, word
+from .machine import Machine
+from .words import bit_and, bit_not, bit_or, bytewise, each, split, xor
+
+FORMS: dict[str, Meaning] = {}
+CONDITIONS: dict[str, Condition] = {
+    name: (test, answer)
+    for test, names in {
+        Test.EQUAL: "eq ne",
+        Test.NEGATIVE: "mi pl",
+        Test.LESS: "lt ge",
+        Test.GREATER: "gt le",
+        Test.BELOW: "lo hs",
+        Test.ABOVE: "hi ls",
+    }.items()
+    for name, answer in zip(names.split(), (True, False), strict=True)
+}
+LINK, SP = Register("x30", 8), Register("sp", 8)
+_SHIFTED = "R/R lsl/R lsr"
+_LOGICAL = f"{_SHIFTED}/R ror"
+_ADDRESSES = "[x]/[x i]/[x i]!/[x] i"
+
+
+@dataclass(frozen=True)
+class Shifted:
+    """An operand with its trailing shift."""
+
+    source: Operand
+    how: str
+    count: int
+
+    def read(self, m: Machine) -> Word:
+        """Return the shifted value."""
+        if self.how == "lsl":
+            return integers.shift_left(m, self.source.read(m), self.count)
+        return (words.shift_right if self.how == "lsr" else words.rotate_right)(_bits(m, self.source), self.count)
+
+
+def _define(names: str, pattern: str, meaning: Meaning) -> None:
+    for kind in "wx":
+        FORMS.update(dict.fromkeys(forms(names, pattern.replace("R", kind)), meaning))
+
+
+def _bits(m: Machine, operand: Operand) -> Word:
+    return settled(operand.read(m), m.bounds)
+
+
+def _of_bits(function: Callable[..., Word]) -> Meaning:
+    return lambda m, target, *sources: target.write(m, function(*(_bits(m, source) for source in sources)))
+
+
+# Integers
+
+
+def _add(sign: int, m: Machine, target: Operand, a: Operand, b: Operand) -> None:
+    target.write(m, integers.add(m, a.read(m), b.read(m), sign))
+
+
+def _subtract_and_compare(m: Machine, target: Operand, first: Operand, second: Operand) -> None:
+    a, b = first.read(m), second.read(m)
+    target.write(m, integers.add(m, a, b, -1))
+    compare(m, a, b)
+
+
+def _add_and_test(m: Machine, target: Operand, first: Operand, second: Operand) -> None:
+    a, b = first.read(m), second.read(m)
+    target.write(m, total := integers.add(m, a, b))
+    set_flags(m, total, Test.NEGATIVE, a, b)
+
+
+def _and_and_test(m: Machine, target: Operand, a: Operand, b: Operand) -> None:
+    target.write(m, result := integers.bit_and(m, a.read(m), b.read(m)))
+    set_flags(m, result, Test.GREATER)
+
+
+def _field(m: Machine, target: Operand, source: Operand, first: Immediate, width: Immediate) -> None:
+    mask = constant((1 << width.value) - 1, target.size)
+    target.write(m, bit_and(words.shift_right(_bits(m, source), first.value), mask))
+
+
+def _keep_others(m: Machine, target: Operand, value: Immediate | Shifted) -> None:
+    old, at = _bits(m, target), value.count // 8 if isinstance(value, Shifted) else 0
+    target.write(m, old[:at] + value.read(m)[at : at + 2] + old[at + 2 :])
+
+
+_define("mov", "R, R/i", lambda m, target, source: target.write(m, source.read(m)))
+_define("movk", "R, i/i lsl", _keep_others)
+_define("adr adrp", "x, t", lambda m, target, place: target.write(m, word(place)))
+_define("add", f"R, R, {_SHIFTED}/i/i lsl", partial(_add, 1))
+_define("sub", f"R, R, {_SHIFTED}/i/i lsl", partial(_add, -1))
+_define("adds", f"R, R, {_SHIFTED}/i", _add_and_test)
+_define("subs", f"R, R, {_SHIFTED}/i", _subtract_and_compare)
+_define("cmp", f"R, {_SHIFTED}/i", lambda m, a, b: compare(m, a.read(m), b.read(m)))
+_define("neg", "R, R", lambda m, target, a: _add(-1, m, target, Immediate(0, a.size), a))
+_define("and", f"R, R, {_LOGICAL}/i", lambda m, to, a, b: to.write(m, integers.bit_and(m, a.read(m), b.read(m))))
+_define("ands", f"R, R, {_LOGICAL}/i", _and_and_test)
+_define("tst", f"R, {_LOGICAL}/i", lambda m, a, b: _and_and_test(m, Immediate(0), a, b))
+_define("orr", f"R, R, {_LOGICAL}/i", _of_bits(bit_or))
+_define("eor", f"R, R, {_LOGICAL}/i", _of_bits(xor))
+_define("eon", f"R, R, {_LOGICAL}", _of_bits(lambda a, b: xor(a, bit_not(b))))
+_define("bic", f"R, R, {_LOGICAL}", _of_bits(lambda a, b: bit_and(a, bit_not(b))))
+_define("mvn", "R, R", _of_bits(bit_not))
+_define("rev", "R, R", _of_bits(lambda a: a[::-1]))
+_define("lsl", "R, R, i", lambda m, target, a, n: target.write(m, integers.shift_left(m, a.read(m), n.value)))
+_define("lsr", "R, R, i", lambda m, target, a, n: target.write(m, words.shift_right(_bits(m, a), n.value)))
+_define("ror", "R, R, i", lambda m, target, a, n: target.write(m, words.rotate_right(_bits(m, a), n.value)))
+_define("ubfx", "R, R, i, i", _field)
+_define("csel", "R, R, R, c", lambda m, to, a, b, c: to.write(m, integers.choose(holds(m, c), a.read(m), b.read(m))))
+_define("cset", "R, c", lambda m, target, c: target.write(m, integers.flag(holds(m, c), target.size)))
+
+
+# Branches
+
+
+def _branch_on_zero(wanted: bool, m: Machine, value: Word, target: int) -> None:
+    answer = integers.ask(m, Test.EQUAL, value, constant(0, len(value)))
+    integers.branch(m, answer == wanted if isinstance(answer, bool) else answer, target)
+
+
+def _branch_on_bit(wanted: bool, m: Machine, value: Operand, bit: Immediate, target: int) -> None:
+    _branch_on_zero(wanted, m, bit_and(_bits(m, value), constant(1 << bit.value, value.size)), target)
+
+
+def _call(m: Machine, target: int) -> None:
+    LINK.write(m, link := m.link())
+    m.call(target, link)
+
+
+def _signed(m: Machine, link: Word) -> Word | None:
+    """A signed address is a symbol of its own. That also covers a CPU that ignores the signing."""
+    address, stack = m.number(link), m.number(SP.read(m))
+    return word(symbol(f"{address} signed with {stack}")) if address and stack else None
+
+
+def _sign(m: Machine) -> None:
+    link = LINK.read(m)
+    LINK.write(m, (link == m.frames[-1].link and _signed(m, link)) or words.blurred(8, link))
+
+
+def _authenticate(m: Machine) -> None:
+    link, expected = LINK.read(m), m.frames[-1].link
+    if link != _signed(m, expected):
+        raise m.stuck(Property.ABI, "this may not authenticate the return address")
+    LINK.write(m, expected)
+
+
+_define("b", "t", lambda m, target: integers.branch(m, True, target))
+for _name, _condition in CONDITIONS.items():
+    _define(f"b.{_name}", "t", partial(lambda c, m, target: integers.branch(m, holds(m, c), target), _condition))
+for _name, _wanted in (("z", True), ("nz", False)):
+    _define(f"cb{_name}", "R, t", partial(lambda z, m, a, target: _branch_on_zero(z, m, a.read(m), target), _wanted))
+    _define(f"tb{_name}", "R, i, t", partial(_branch_on_bit, _wanted))
+_define("bl", "t", _call)
+_define("ret", "", lambda m: m.leave(LINK.read(m)))
+_define("paciasp", "", _sign)
+_define("autiasp", "", _authenticate)
+_define("nop", "", nothing)
+FORMS["bti c"] = nothing
+
+
+# Loads and stores. The decoder gives the memory the size of all the registers.
+
+
+def _load(m: Machine, *operands: Operand) -> None:
+    *targets, memory = operands
+    for target, value in zip(targets, split(memory.read(m), memory.size // len(targets)), strict=True):
+        target.write(m, value)
+
+
+def _store(m: Machine, *operands: Operand) -> None:
+    *sources, memory = operands
+    memory.write(m, sum((source.read(m) for source in sources), Word()))
+
+
+def _load_dealt(size: int, m: Machine, targets: Sequence[Register], memory: Memory) -> None:
+    elements = split(memory.read(m), size)
+    for n, target in enumerate(targets):
+        target.write(m, sum(elements[n :: len(targets)], Word()))
+
+
+def _store_dealt(size: int, m: Machine, sources: Sequence[Register], memory: Memory) -> None:
+    turns = zip(*(split(source.read(m), size) for source in sources), strict=True)
+    memory.write(m, tuple(byte for turn in turns for element in turn for byte in element))
+
+
+for _prefix, _meaning, _dealt in (("ld", _load, _load_dealt), ("st", _store, _store_dealt)):
+    for _kind in "wxsdq":
+        _define(f"{_prefix}r", f"{_kind}, {_ADDRESSES}/[x x]/[x x lsl]", _meaning)
+        _define(f"{_prefix}ur", f"{_kind}, [x]/[x i]", _meaning)
+        _define(f"{_prefix}p", f"{_kind}, {_kind}, {_ADDRESSES}", _meaning)
+    _define(f"{_prefix}rb {_prefix}rh", f"w, {_ADDRESSES}/[x x]", _meaning)
+    for _shape, _size in (("16b", 1), ("8b", 1), ("8h", 2), ("4s", 4), ("2d", 8)):
+        for _count in range(1, 5):
+            _pattern = f"{{v.{_shape}*{_count}}}, [x]/[x] i/[x] x"
+            _define(f"{_prefix}1", _pattern, partial(lambda f, m, some, memory: f(m, *some, memory), _meaning))
+            if _count > 1:
+                _define(f"{_prefix}{_count}", _pattern, partial(_dealt, _size))
+_define("prfm", "p, [x]/[x i]/[x x]", lambda m, _, memory: m.prefetch(memory.address(m)))
+
+
+# Vectors
+
+
+def _vectors(names: str, pattern: str, function: Callable[..., Word], shape: str = "16b") -> None:
+    """A leading + marks a target that is also the first source."""
+    spelt = pattern.lstrip("+").replace("V", f"v.{shape}")
+    _define(names, spelt, computes(function, reads_target=pattern.startswith("+")))
+
+
+def _carryless(a: int, b: int) -> int:
+    return reduce(operator.xor, (a << bit for bit in range(8) if b >> bit & 1), 0)
+
+
+def _signed_shift(a: int, count: int) -> int:
+    return (a ^ 0x80) - 0x80 >> count
+
+
+def _table(m: Machine, target: Operand, tables: Sequence[Register], indices: Operand) -> None:
+    target.write(m, words.shuffle(sum((table.read(m) for table in tables), Word()), indices.read(m), IDENTITY))
+
+
+def _table_or_old(m: Machine, target: Operand, tables: Sequence[Register], indices: Operand) -> None:
+    table, index = sum((each.read(m) for each in tables), Word()), indices.read(m)
+    inside = words.shuffle((0xFF,) * len(table), index, IDENTITY)
+    target.write(m, xor(words.shuffle(table, index, IDENTITY), bit_and(target.read(m), bit_not(inside))))
+
+
+def _inserting(shift: Callable[[Word, int], Word], old: Word, a: Word, count: int) -> Word:
+    return words.select(shift((0xFF,) * len(a), count), shift(a, count), old)
+
+
+def _shuffles(size: int) -> dict[str, Callable[[Word, Word], Word]]:
+    def alternate(value: Word, first: int) -> Word:
+        return sum(split(value, size)[first::2], Word())
+
+    return {
+        "zip1": lambda a, b: words.interleave(size, a[:8], b[:8]),
+        "zip2": lambda a, b: words.interleave(size, a[8:], b[8:]),
+        "uzp1": lambda a, b: alternate(a + b, 0),
+        "uzp2": lambda a, b: alternate(a + b, 1),
+        "trn1": lambda a, b: words.interleave(size, alternate(a, 0), alternate(b, 0)),
+        "trn2": lambda a, b: words.interleave(size, alternate(a, 1), alternate(b, 1)),
+    }
+
+
+_vectors("mov", "V, V", lambda a: a)
+_vectors("mvn", "V, V", bit_not)
+_vectors("eor", "V, V, V", xor)
+_vectors("and", "V, V, V", bit_and)
+_vectors("orr", "V, V, V", bit_or)
+_vectors("bic", "V, V, V", lambda a, b: bit_and(a, bit_not(b)))
+_vectors("bsl", "+V, V, V", words.select)
+_vectors("bit", "+V, V, V", lambda old, a, mask: words.select(mask, a, old))
+_vectors("bif", "+V, V, V", lambda old, a, mask: words.select(mask, old, a))
+_vectors("eor3", "V, V, V, V", lambda a, b, c: xor(xor(a, b), c))
+_vectors("bcax", "V, V, V, V", lambda a, b, c: xor(a, bit_and(b, bit_not(c))))
+_vectors("xar", "V, V, V, i", each(8, lambda a, b, count: words.rotate_right(xor(a, b), count)), "2d")
+_vectors("aese", "+V, V", lambda a, key: words.aes_shift_and_substitute(xor(a, key)))
+_vectors("pmul", "V, V, V", bytewise(_carryless))
+_vectors("cmlt", "V, V, i", lambda a, _: words.signs(a))  # the immediate is always 0
+_vectors("cmge", "V, V, i", lambda a, _: bit_not(words.signs(a)))
+_vectors("sshr", "V, V, i", lambda a, n: bytewise(_signed_shift)(a, (n,) * 16))
+_vectors("cmeq", "V, V, V", bytewise(lambda a, b: -(a == b)))
+_vectors("cmhi", "V, V, V", bytewise(lambda a, b: -(a > b)))
+_vectors("ext", "V, V, V, i", lambda a, b, first: (a + b)[first : first + 16])
+_vectors("movi", "V, i", lambda value: constant(value, 1) * 16)
+_vectors("movi", "V, i", lambda value: constant(value, 8) * 2, "2d")
+for _count in range(1, 5):
+    _define("tbl", f"v.16b, {{v.16b*{_count}}}, v.16b", _table)
+    _define("tbx", f"v.16b, {{v.16b*{_count}}}, v.16b", _table_or_old)
+for _shape, _size in (("16b", 1), ("8h", 2), ("4s", 4), ("2d", 8)):
+    _element, _integer = f"v.{_shape[-1]}[]", "x" if _size == 8 else "w"
+    _vectors("add", "V, V, V", each(_size, words.add), _shape)
+    _vectors("sub", "V, V, V", each(_size, words.subtract), _shape)
+    _vectors("shl", "V, V, i", each(_size, words.shift_left), _shape)
+    _vectors("ushr", "V, V, i", each(_size, words.shift_right), _shape)
+    _vectors("sli", "+V, V, i", each(_size, partial(_inserting, words.shift_left)), _shape)
+    _vectors("sri", "+V, V, i", each(_size, partial(_inserting, words.shift_right)), _shape)
+    for _name, _function in _shuffles(_size).items():
+        _vectors(_name, "V, V, V", _function, _shape)
+    _repeat = partial(lambda size, m, target, a: target.write(m, a.read(m)[:size] * 16), _size)
+    _define("dup", f"v.{_shape}, {_element}/{_integer}", _repeat)
+    _define("mov", f"{_element}, {_element}/{_integer}", FORMS["mov x, x"])
+    _define("mov" if _size >= 4 else "umov", f"{_integer}, {_element}", FORMS["mov x, x"])
+_define("fmov", "x, d", FORMS["mov x, x"])
+_define("fmov", "d, x", FORMS["mov x, x"])

@@ -1,0 +1,307 @@
+"""An object file, laid out as if it were loaded at address 0."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from elftools.dwarf.callframe import FDE, CallFrameInfo, RegisterRule
+from elftools.dwarf.structs import DWARFStructs
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.descriptions import describe_reloc_type
+from elftools.elf.elffile import ELFFile
+
+from ..tools import LabError
+from .findings import Finding, Property
+from .instructions import Unknown
+from .linear import Number, symbol
+
+PAGE = 1 << 16  # the largest of any host
+LARGEST = 1 << 22
+_ADVANCES, _REMEMBER_STATE, _RESTORE_STATE, _NEGATE_RA_STATE = (0x02, 0x03, 0x04, 0x40), 0x0A, 0x0B, 0x2D  # DW_CFA_*
+
+# The position-independent relocations: the field's first bit and width, and the low bits that it leaves out.
+_FIELDS = {
+    "R_X86_64_PC32": (0, 32, 0),
+    "R_X86_64_PLT32": (0, 32, 0),
+    "R_AARCH64_PREL32": (0, 32, 0),
+    "R_AARCH64_CALL26": (0, 26, 2),
+    "R_AARCH64_JUMP26": (0, 26, 2),
+    "R_AARCH64_CONDBR19": (5, 19, 2),
+    "R_AARCH64_LD_PREL_LO19": (5, 19, 2),
+    "R_AARCH64_TSTBR14": (5, 14, 2),
+    "R_AARCH64_ADR_PREL_LO21": (5, 19, 2),
+    "R_AARCH64_ADR_PREL_PG_HI21": (5, 19, 2),
+    "R_AARCH64_ADD_ABS_LO12_NC": (10, 12, 0),
+    **{f"R_AARCH64_LDST{8 << n}_ABS_LO12_NC": (10, 12, n) for n in range(5)},
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    """A section that is loaded."""
+
+    name: str
+    span: range
+    executable: bool
+    writable: bool
+    alignment: int
+    label: str  # the symbol for its address, since a linker may put it anywhere
+
+
+@dataclass(frozen=True)
+class Relocation:
+    """A field that the linker fills in."""
+
+    kind: str
+    section: Section  # that it refers to
+    target: int
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A name for a place in a loaded section."""
+
+    name: str
+    span: range
+    function: bool
+    exported: bool
+
+
+@dataclass(frozen=True)
+class FrameRule:
+    """What the unwind data says at one address. Registers have their DWARF numbers."""
+
+    register: int  # this plus the offset is the caller's stack pointer
+    offset: int
+    saved: dict[int, int | None]  # where the caller's registers are, from that pointer; None if not simply in a slot
+
+
+def round_up(size: int, unit: int = PAGE) -> int:
+    """Return the first multiple of `unit` that is at least `size`."""
+    return size + -size % unit
+
+
+def _patched(word: int, kind: str, target: int, place: int) -> int:
+    if "LO12" in kind:
+        value = target & 0xFFF
+    elif "PG_HI21" in kind:
+        value = (target >> 12) - (place >> 12)
+    else:
+        value = target - place
+    if "ADR_" in kind:
+        word = word & ~(3 << 29) | (value & 3) << 29
+    first, width, dropped = _FIELDS[kind]
+    mask = (1 << width) - 1 << first
+    return word & ~mask | value >> dropped << first & mask
+
+
+def _frame_rule(row: dict[Any, Any]) -> FrameRule | None:
+    rules = {register: rule for register, rule in row.items() if isinstance(register, int)}
+    moved = {register: rule for register, rule in rules.items() if rule.type != RegisterRule.SAME_VALUE}
+    saved = {register: rule.arg if rule.type == RegisterRule.OFFSET else None for register, rule in moved.items()}
+    return None if row["cfa"].expr else FrameRule(row["cfa"].reg, row["cfa"].offset, saved)
+
+
+class Layout:
+    """A kernel's sections, symbols and bytes, whatever the format."""
+
+    def __init__(self) -> None:
+        self.memory = bytearray(PAGE)  # nothing lies at address 0
+        self.sections: list[Section] = []
+        self.symbols: list[Symbol] = []
+        self.relocations: dict[int, Relocation] = {}  # by the field's address
+
+    def add_section(self, name: str, data: bytes, alignment: int, *, executable: bool, writable: bool) -> Section:
+        """Put a section after the others."""
+        start = round_up(len(self.memory) + 1, max(alignment, 64))  # so that no code runs on into the next
+        self.memory += bytes(start - len(self.memory)) + data
+        label = f"the section {name}" + "'" * sum(section.name == name for section in self.sections)
+        span = range(start, start + len(data))
+        self.sections.append(Section(name, span, executable, writable, max(alignment, 1), label))
+        return self.sections[-1]
+
+    def entries(self, stem: str) -> dict[str, int]:
+        """Return the address of each global in the code whose name is the stem, an underscore, and that of an entry."""
+        found = (each for each in self.symbols if each.exported and each.name.startswith(f"{stem}_"))
+        return {each.name[len(stem) + 1 :]: each.span.start for each in found if self.is_code(each.span.start)}
+
+    def is_code(self, address: int) -> bool:
+        """Tell whether an address lies in an executable section."""
+        return any(section.executable and address in section.span for section in self.sections)
+
+    def section_at(self, address: int) -> Section:
+        """Return the section that holds an address."""
+        return next(section for section in self.sections if address in section.span)
+
+    def code_at(self, address: int, size: int) -> bytes:
+        """Return some bytes, but none past the end of their section."""
+        return bytes(self.memory[address : min(address + size, self.section_at(address).span.stop)])
+
+    def relocations_in(self, span: range) -> list[Relocation]:
+        """Return those whose fields have a byte in the span."""
+        return [self.relocations[at] for at in range(span.start - 3, span.stop) if at in self.relocations]
+
+    def pointer(self, instruction: range, address: int) -> Number:
+        """Return what a PC-relative operand points to, wherever the sections are put."""
+        relocations = self.relocations_in(instruction)
+        if len(relocations) > 1:
+            raise Unknown
+        section = relocations[0].section if relocations else self.section_at(instruction.start)
+        return symbol(section.label).plus(address - section.span.start)
+
+    def target(self, instruction: range, address: int) -> int:
+        """Return a branch's target, or 0 if that is not in the section that the branch aims at."""
+        label = self.pointer(instruction, address).terms[0][0]
+        return address if any(address in each.span for each in self.sections if each.label == label) else 0
+
+
+class Image(Layout):
+    """An ELF object, relocated."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__()
+        self.elf: Any = ELFFile(io.BytesIO(content))
+        self._sections: dict[int, Section] = {}
+        for index, section in enumerate(self.elf.iter_sections()):
+            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC and section["sh_size"]:
+                self._load(index, section)
+        tables: list[Any] = list(self.elf.iter_sections("SHT_SYMTAB"))
+        self._table = [entry for table in tables for entry in table.iter_symbols()]
+        self.symbols = [
+            Symbol(
+                entry.name,
+                range(start, start + entry["st_size"]),
+                entry["st_info"]["type"] == "STT_FUNC",
+                entry["st_info"]["bind"] != "STB_LOCAL",
+            )
+            for entry in self._table
+            if entry.name and (start := self._address(entry)) is not None
+        ]
+        self.link_faults = list(self._relocate())
+
+    def _load(self, index: int, section: Any) -> None:
+        if len(self.memory) + section["sh_addralign"] + section["sh_size"] > LARGEST:
+            raise LabError(f"{section.name} takes the kernel past {LARGEST >> 20} MiB, which is too much for a kernel")
+        executable, writable = (bool(section["sh_flags"] & bit) for bit in (SH_FLAGS.SHF_EXECINSTR, SH_FLAGS.SHF_WRITE))
+        self._sections[index] = self.add_section(
+            section.name, section.data(), section["sh_addralign"], executable=executable, writable=writable
+        )
+
+    def _address(self, entry: Any) -> int | None:
+        section = self._sections.get(entry["st_shndx"])
+        return section.span.start + int(entry["st_value"]) if section else None
+
+    def _relocate(self) -> Iterator[Finding]:
+        for table in self.elf.iter_sections("SHT_RELA"):
+            section = self._sections.get(table["sh_info"])
+            for relocation in table.iter_relocations() if section else ():
+                assert section
+                place = section.span.start + relocation["r_offset"]
+                kind = describe_reloc_type(relocation["r_info_type"], self.elf)
+                entry = self._table[relocation["r_info_sym"]]
+                target = self._address(entry)
+                if target is None:
+                    yield Finding(Property.PIC, f"refers to {entry.name or 'an address'} outside the kernel", place)
+                elif kind not in _FIELDS:
+                    yield Finding(Property.PIC, f"needs the relocation {kind}, which is not PC-relative", place)
+                elif entry["st_info"]["bind"] != "STB_LOCAL" and entry["st_other"]["visibility"] == "STV_DEFAULT":
+                    yield Finding(Property.PIC, f"refers to {entry.name}, which another library can replace", place)
+                if target is not None:
+                    aim = self._sections[entry["st_shndx"]]
+                    self.relocations[place] = Relocation(kind, aim, target + relocation["r_addend"])
+                if kind in _FIELDS:
+                    word = int.from_bytes(self.memory[place : place + 4], "little")
+                    word = _patched(word, kind, (target or 0) + relocation["r_addend"], place)
+                    self.memory[place : place + 4] = word.to_bytes(4, "little")
+
+    @property
+    def common_symbols(self) -> list[str]:
+        """The variables that the linker would allocate."""
+        return [entry.name for entry in self._table if entry["st_shndx"] == "SHN_COMMON"]
+
+    @property
+    def source_names(self) -> list[str]:
+        """The files that the object says it was made from."""
+        return [entry.name for entry in self._table if entry["st_info"]["type"] == "STT_FILE"]
+
+    @property
+    def code_bytes(self) -> int:
+        """The size of the executable sections."""
+        return sum(len(section.span) for section in self.sections if section.executable)
+
+    @property
+    def table_bytes(self) -> int:
+        """The size of the data, without notes and unwind data."""
+        data = (each for each in self.sections if not each.executable)
+        return sum(len(each.span) for each in data if not each.name.startswith((".note", ".eh_frame")))
+
+    @cached_property
+    def _frames(self) -> list[tuple[Any, list[Any]]]:
+        """Each function's entry in the unwind data, and its decoded rows."""
+        frames: list[tuple[Any, list[Any]]] = []
+        for span in (section.span for section in self.sections if section.name == ".eh_frame"):
+            stream = io.BytesIO(self.memory[span.start : span.stop])
+            structs = DWARFStructs(little_endian=True, dwarf_format=32, address_size=8)
+            try:
+                entries: list[Any] = CallFrameInfo(stream, len(span), span.start, structs, True).get_entries()
+                frames += [(each, each.get_decoded().table) for each in entries if isinstance(each, FDE)]
+            except Exception:  # pyelftools has no one error for bad data; an unwinder could not read it either
+                return []
+        return frames
+
+    @cached_property
+    def frame_rules(self) -> dict[int, FrameRule | None]:
+        """The rule for each address that the unwind data covers, or None where it is a DWARF expression."""
+        rules: dict[int, FrameRule | None] = {}
+        for entry, rows in self._frames:
+            end = min(entry["initial_location"] + entry["address_range"], len(self.memory))
+            for row, stop in zip(rows, [*(row["pc"] for row in rows[1:]), end], strict=False):
+                rules.update(dict.fromkeys(range(max(row["pc"], 0), min(stop, end)), _frame_rule(row)))
+        return rules
+
+    @cached_property
+    def signed_returns(self) -> set[int]:
+        """The addresses where AArch64's unwind data calls the return address signed. pyelftools' rows omit that."""
+        addresses: set[int] = set()
+        for entry, _ in self._frames:
+            at, signed = entry["initial_location"], [False]  # a stack, for DW_CFA_remember_state
+            end = min(at + entry["address_range"], len(self.memory))
+            for step in entry.instructions:
+                if (step.opcode & 0xC0 or step.opcode) in _ADVANCES:
+                    start, at = at, at + step.args[0] * entry.cie["code_alignment_factor"]
+                    addresses.update(range(max(start, 0), min(at, end)) if signed[-1] else ())
+                elif step.opcode == _NEGATE_RA_STATE:
+                    signed[-1] = not signed[-1]
+                elif step.opcode in (_REMEMBER_STATE, _RESTORE_STATE):
+                    signed = [*signed, signed[-1]] if step.opcode == _REMEMBER_STATE else signed[:-1]
+            addresses.update(range(max(at, 0), end) if signed[-1] else ())
+        return addresses
+
+    def place(self, address: int) -> str:
+        """Name an address by its function, or else by its section."""
+        holders: list[Symbol | Section] = [*(symbol for symbol in self.symbols if symbol.function), *self.sections]
+        names = (f"{each.name}+{address - each.span.start:#x}" for each in holders if address in each.span)
+        return next(names, f"{address:#x}")
+
+    def source_line(self, address: int) -> str | None:
+        """Return the FILE:LINE that an instruction comes from. The line table covers one code section."""
+        code = [section.span for section in self.sections if section.executable]
+        if len(code) != 1 or address not in code[0]:
+            return None
+        before = [line for offset, line in self._lines if offset <= address - code[0].start]
+        return before[-1] if before else None
+
+    @cached_property
+    def _lines(self) -> list[tuple[int, str]]:
+        dwarf = self.elf.get_dwarf_info()
+        lines = []
+        for unit in dwarf.iter_CUs() if dwarf.has_debug_info else ():
+            program = dwarf.line_program_for_CU(unit)
+            first_file = 0 if program["version"] >= 5 else 1
+            for state in (entry.state for entry in program.get_entries() if entry.state):
+                name = program["file_entry"][state.file - first_file].name.decode(errors="replace")
+                lines.append((state.address, f"{Path(name).name}:{state.line}"))
+        return lines

@@ -1,0 +1,125 @@
+"""Operands, and tables of the instruction forms that have a meaning here.
+
+Capstone turns bytes into text. An instruction's *form* is its mnemonic and the kinds of its operands, such as
+`vpxor y, y, m256`. A form that no table lists is refused. The tests run every form that is listed on a CPU or an
+emulator, so a new line in a table is tested as soon as it is there.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple, Protocol
+
+from .linear import Number, Word, constant
+from .machine import Address, Machine
+from .words import resized
+
+Meaning = Callable[..., None]  # of a machine and the operands
+
+
+class Instruction(NamedTuple):
+    """A decoded instruction. Without a meaning it is not known."""
+
+    size: int
+    text: str
+    meaning: Meaning | None = None
+    operands: Sequence[Any] = ()
+    form: str = ""
+
+
+class Unknown(Exception):
+    """The text or the encoding has something that is not understood."""
+
+
+class Operand(Protocol):
+    """Where an instruction takes a value from, or puts one."""
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+
+    def read(self, m: Machine) -> Word:
+        """Return the value."""
+
+    def write(self, m: Machine, value: Word) -> None:
+        """Replace the value by as much of this one as fits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Register:
+    """Some bytes of a register."""
+
+    name: str
+    size: int
+    start: int = 0
+    clears: bool = True  # whether a write makes the other bytes 0
+
+    def read(self, m: Machine) -> Word:
+        """Return the value."""
+        return m.registers[self.name][self.start : self.start + self.size]
+
+    def write(self, m: Machine, value: Word) -> None:
+        """Replace the value, which is cut short or extended with zeros."""
+        old = m.registers[self.name]
+        if len(value) != self.size:
+            value = resized(value, self.size)
+        rest = (0,) * (len(old) - self.size) if self.clears else old[self.start + self.size :]
+        m.registers[self.name] = old[: self.start] + value + rest
+
+
+@dataclass(frozen=True, slots=True)
+class Immediate:
+    """A constant."""
+
+    value: int
+    size: int = 8
+
+    def read(self, m: Machine) -> Word:
+        """Return the value."""
+        return constant(self.value, self.size)
+
+    def write(self, m: Machine, value: Word) -> None:
+        """Do nothing, as AArch64's zero register does."""
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """Bytes at an offset plus multiples of registers."""
+
+    size: int
+    offset: Number
+    parts: tuple[tuple[Operand, int], ...] = ()
+    alignment: int = 1
+
+    def address(self, m: Machine) -> Address:
+        """Return where the bytes are."""
+        return Address(self.offset, [(register.read(m), scale) for register, scale in self.parts])
+
+    def read(self, m: Machine) -> Word:
+        """Return the value."""
+        return m.load(self.address(m), self.size, self.alignment)
+
+    def write(self, m: Machine, value: Word) -> None:
+        """Replace the value."""
+        m.store(self.address(m), value[: self.size], self.alignment)
+
+
+def forms(names: str, pattern: str) -> Iterator[str]:
+    """Yield the forms of some mnemonics. In the pattern, `/` parts the kinds that an operand may have."""
+    choices = [operand.split("/") for operand in pattern.split(", ")]
+    for name, kinds in product(names.split(), product(*choices)):
+        yield f"{name} {', '.join(kinds)}".strip()
+
+
+def computes(function: Callable[..., Word], *, reads_target: bool = False) -> Meaning:
+    """Return the meaning "the first operand becomes a function of the others". Immediates are passed as integers."""
+
+    def meaning(m: Machine, target: Operand, *sources: Operand) -> None:
+        sources = (target, *sources) if reads_target else sources
+        target.write(m, function(*[x.value if isinstance(x, Immediate) else x.read(m) for x in sources]))
+
+    return meaning
+
+
+def nothing(m: Machine, *operands: object) -> None:
+    """Have no effect."""

@@ -1,0 +1,292 @@
+"""One path's registers and memory. Every access and every branch goes through here, and is checked."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from . import words
+from .algebra import SECRET, Byte, blur, look_up, possible_bits
+from .findings import Finding, Property, Stuck
+from .linear import DONE, LEFT, Number, Word, integer, number_in, symbol, word
+
+STACK = "the stack"  # the symbol for the caller's stack pointer, which is a multiple of 16
+COUNT = symbol(DONE).plus(symbol(LEFT))
+
+
+class Convention(NamedTuple):
+    """How a platform calls a function."""
+
+    registers: dict[str, int]  # all of them, with their sizes
+    stack_pointer: str
+    link_register: str | None  # without one, a call pushes the return address
+    arguments: Sequence[str]
+    preserved: dict[str, int]  # how many bytes of each
+    red_zone: int = 0  # the bytes below the stack pointer that signals spare
+    home: int = 0  # the bytes of the caller's frame that are the function's to use
+
+
+class Region(NamedTuple):
+    """Memory that a kernel may use. Its name is the symbol for its address. No writable one overlaps another."""
+
+    size: Number
+    alignment: int = 1
+    read: Callable[["Machine", Number, int], Word] | None = None  # None if it is writable, and so in Machine.memory
+    table: bytes | None = None  # its bytes, if they are constants
+    only_with_blocks: bool = False  # with a count of 0 it is not there
+
+
+class View(NamedTuple):
+    """A symbol for an address on the stack. Aligning the stack pointer makes one whose place is not quite known."""
+
+    highest: int  # from STACK
+    slack: int  # how much lower it can be
+    alignment: int
+
+
+class Address(NamedTuple):
+    """A memory operand."""
+
+    offset: Number
+    parts: Sequence[tuple[Word, int]] = ()  # registers' values, and their scales
+
+
+@dataclass
+class Shared:
+    """What all paths of a call have in common."""
+
+    convention: Convention
+    regions: dict[str, Region]
+    report: Callable[[Finding], None]  # which may raise Stuck
+    views: dict[str, View] = field(default_factory=lambda: {STACK: View(0, 0, 16)})
+    stack_bytes: int = 0
+    # Only to guide the search for a failing input: what the code compared the counts with, and the data.
+    counts_tested: set[int] = field(default_factory=set)
+    data_tested: dict[Word, None] = field(default_factory=dict)
+    tests_addresses: bool = False
+
+
+class Frame(NamedTuple):
+    """A call in progress."""
+
+    resume: int | None  # None for the entry point's
+    link: Word  # the return address
+    stack: Word  # the caller's stack pointer
+
+
+class Machine:
+    """Stands for every real state that its symbols and atoms can give. What it does not list is SECRET."""
+
+    def __init__(self, shared: Shared, start: int, bounds: dict[str, tuple[int, int]]) -> None:
+        self.shared, self.bounds = shared, bounds
+        self.at = start  # the instruction that is running
+        self.next: int | None = start  # None once the entry point has returned
+        self.registers: dict[str, Word] = {name: (SECRET,) * n for name, n in shared.convention.registers.items()}
+        self.memory: dict[str, dict[int, Byte]] = {}  # by region or view, and offset
+        self.frames: tuple[Frame, ...] = ()
+        self.owed: frozenset[str] = frozenset()  # instructions that must come before the return
+        self.blocks_read = 0  # how far past the blocks that are done
+        self.assumed: bool | None = None  # the way to go at a branch that cannot be decided
+
+    def copy(self) -> "Machine":
+        """Return a machine that can change on its own."""
+        other = copy.copy(self)
+        other.bounds, other.registers = dict(self.bounds), dict(self.registers)
+        other.memory = {name: dict(cells) for name, cells in self.memory.items()}
+        return other
+
+    def fault(self, about: Property, message: str, *, certain: bool = True) -> None:
+        """Report something about the instruction that is running."""
+        self.shared.report(Finding(about, message, self.at, certain))
+
+    def stuck(self, about: Property, message: str) -> Stuck:
+        """Return the exception that ends this path."""
+        return Stuck(Finding(about, message, self.at, certain=False))
+
+    def reveal(self, what: str, value: Word) -> None:
+        """Note that a value shows in the timing."""
+        if blur(*value) is SECRET:
+            self.fault(Property.CONSTTIME, f"the secret flows into this {what}")
+
+    def number(self, value: Word) -> Number | None:
+        """Return the pointer or counter that a value is."""
+        return number_in(value, self.bounds)
+
+    def least(self, number: Number) -> int:
+        """Return a number's least value."""
+        return number.limits(self.bounds)[0]
+
+    # Memory
+
+    def load(self, address: Address, size: int, alignment: int = 1) -> Word:
+        """Read memory."""
+        name, offset, index, scale = self._locate(address, size, alignment, "reads")
+        region = self.shared.regions.get(name)
+        if index:
+            if not (region and region.table) or offset.terms:
+                return (SECRET,) * size
+            if any(byte != 0 for byte in index[1:]):
+                return words.blurred(size, index)
+            starts = range(offset.constant, offset.constant + size)
+            tables = [region.table[at : at + 256 * scale : scale].ljust(256, b"\0") for at in starts]
+            return tuple([look_up(table, index[0]) for table in tables])
+        if region and region.read:
+            return region.read(self, offset, size)
+        cells = {} if offset.terms else self.memory.get(name, {})
+        return tuple([cells.get(at, SECRET) for at in range(offset.constant, offset.constant + size)])
+
+    def store(self, address: Address, value: Word, alignment: int = 1) -> None:
+        """Write memory."""
+        name, offset, index, scale = self._locate(address, len(value), alignment, "writes")
+        if (region := self.shared.regions.get(name)) and region.read:
+            self.fault(Property.DATA, f"writes to {name}, which it may only read")
+            return
+        low, high = offset.limits(self.bounds)
+        high += _greatest(index) * scale
+        if low == high:
+            self.memory.setdefault(name, {}).update(zip(range(low, low + len(value)), value, strict=True))
+        else:
+            self._forget(name, low, high + len(value))
+        if mine := self.shared.views.get(name):
+            for other, view in self.shared.views.items():
+                if other != name:
+                    apart = mine.highest - view.highest
+                    self._forget(other, low + apart - mine.slack, high + len(value) + apart + view.slack)
+
+    def prefetch(self, address: Address) -> None:
+        """Touch no memory, but show the address."""
+        for value, _ in address.parts:
+            self.reveal("address", value)
+
+    def _forget(self, name: str, start: int, stop: int) -> None:
+        cells = self.memory.get(name, {})
+        for at in cells.keys() & range(start, stop) if stop - start < 256 else [x for x in cells if start <= x < stop]:
+            del cells[at]
+
+    def _locate(self, address: Address, size: int, alignment: int, verb: str) -> tuple[str, Number, Word, int]:
+        """Return an access's region or view, its offset, and an index that is no number with its scale.
+
+        After a fault the region may be "", which holds nothing.
+        """
+        place, index, scale = address.offset, Word(), 0
+        for value, factor in address.parts:
+            if (number := number_in(value, self.bounds)) is not None:
+                place = place.plus(number, factor)
+            else:
+                self.reveal("address", value)
+                index, scale = (words.blurred(8, index, value), 1) if index else (value, factor)
+        name, offset = self.split_pointer(place)
+        reach = _greatest(index) * scale + size
+        if not name or reach >> 32:
+            self.fault(Property.BUFFERS, f"{verb} at an address that is not known to be in bounds", certain=False)
+            return "", Number(0, place.terms or ((STACK, 1),)), index, scale
+        if view := self.shared.views.get(name):
+            self._check_stack(name, offset, reach, verb)
+            granted = view.alignment
+        else:
+            region = self.shared.regions[name]
+            exact = not index and not offset.terms
+            if self.least(offset) < 0:
+                self.fault(Property.BUFFERS, f"{verb} before the start of {name}", certain=exact)
+                return "", symbol(name), index, scale
+            if self.least(region.size.minus(offset) if offset.terms else region.size.minus(offset.constant)) < reach:
+                self.fault(Property.BUFFERS, f"{verb} past the end of {name}", certain=exact)
+                return "", symbol(name), index, scale
+            if region.only_with_blocks and self.least(COUNT) < 1:
+                self.fault(Property.BUFFERS, f"{verb} {name}, though the count may be 0")
+            granted = region.alignment
+        if alignment > 1 and any(
+            n % alignment for n in (granted, scale, offset.constant, *dict(offset.terms).values())
+        ):
+            actual = place.within(self.bounds)
+            certain = bool(actual.terms or actual.constant % alignment)
+            self.fault(Property.BUFFERS, f"needs {name} to be aligned to {alignment} bytes", certain=certain)
+        return name, offset, index, scale
+
+    def split_pointer(self, number: Number) -> tuple[str, Number]:
+        """Return the region or view that a number points into, or "", and the rest of the number."""
+        for name, factor in number.terms:
+            if factor == 1 and (name in self.shared.regions or name in self.shared.views):
+                if len(number.terms) == 1:
+                    return name, Number(number.constant)
+                return name, number.minus(symbol(name)).within(self.bounds)
+        return "", number
+
+    # The stack
+
+    def _stack_pointer(self) -> tuple[str, int]:
+        number = self.number(self.registers[self.shared.convention.stack_pointer])
+        name, offset = self.split_pointer(number or Number())
+        if name not in self.shared.views or offset.terms:
+            raise self.stuck(Property.ABI, "the stack pointer is not known here, so the frame has no bound")
+        return name, offset.constant
+
+    def _floor(self, name: str) -> int:
+        """Return the lowest offset in a view that is certainly safe from signals."""
+        (own, offset), views = self._stack_pointer(), self.shared.views
+        apart = 0 if own == name else views[own].highest - views[name].highest + views[name].slack
+        return offset + apart - self.shared.convention.red_zone
+
+    def _check_stack(self, name: str, offset: Number, reach: int, verb: str) -> None:
+        view, (low, high) = self.shared.views[name], offset.limits(self.bounds)
+        if low < self._floor(name):
+            pointer = self.shared.convention.stack_pointer
+            self.fault(Property.ABI, f"uses memory below {pointer}, which the system may overwrite")
+        if view.highest + high + reach > self.shared.convention.home:
+            self.fault(Property.BUFFERS, f"{verb} in the caller's frame")
+        self.shared.stack_bytes = max(self.shared.stack_bytes, view.slack - view.highest - low)
+
+    def stack_moved(self) -> None:
+        """Forget what now lies below the stack. To be called whenever the stack pointer has changed."""
+        own, offset = self._stack_pointer()
+        view = self.shared.views[own]
+        self.shared.stack_bytes = max(self.shared.stack_bytes, view.slack - view.highest - offset)
+        for name in self.shared.views:
+            self._forget(name, -1 << 64, self._floor(name))
+
+    def aligned_down(self, number: Number, unit: int) -> Number | None:
+        """Round a pointer into the stack down to a multiple of a power of two."""
+        name, offset = self.split_pointer(number)
+        if not (view := self.shared.views.get(name)) or offset.terms:
+            return None
+        if unit <= view.alignment:
+            return number.minus(offset.constant % unit)
+        start = offset.constant - offset.constant % view.alignment
+        aligned = f"({name} {start:+}) & -{unit}"
+        self.shared.views[aligned] = View(view.highest + start, view.slack + unit - view.alignment, unit)
+        return symbol(aligned)
+
+    # Calls
+
+    def link(self) -> Word:
+        """Return the address of the next instruction. A kernel can only keep it, and return to it."""
+        return word(symbol(f"the return address {self.next}"))
+
+    def call(self, target: int, link: Word) -> None:
+        """Enter a subroutine. The instruction then puts the return address where it belongs."""
+        if any(frame.resume == self.next for frame in self.frames):
+            raise self.stuck(Property.ABI, "a recursive call cannot be followed")
+        self.frames += (Frame(self.next, link, self.registers[self.shared.convention.stack_pointer]),)
+        self.next = target
+
+    def leave(self, link: Word) -> None:
+        """Return to an address, which must be the one that the matching call gave."""
+        frame, convention = self.frames[-1], self.shared.convention
+        if link != frame.link or self.registers[convention.stack_pointer] != frame.stack:
+            raise self.stuck(Property.ABI, "this may not return to the caller")
+        self.frames, self.next = self.frames[:-1], frame.resume
+        if frame.resume is None:
+            for name, size in convention.preserved.items():
+                if self.registers[name][:size] != callers(name, size):
+                    self.fault(Property.ABI, f"returns without the caller's {name}")
+            for owed in sorted(self.owed):
+                self.fault(Property.VEX if owed == "vzeroupper" else Property.ABI, f"returns without {owed}")
+
+
+def callers(name: str, size: int = 8) -> Word:
+    """Return the value that a register had at entry."""
+    return tuple(byte for at in range(0, size, 8) for byte in word(symbol(f"the caller's {name}, from byte {at}")))
+
+
+def _greatest(index: Word) -> int:
+    return integer(tuple(map(possible_bits, index))) or 0 if index else 0

@@ -1,0 +1,182 @@
+"""Follow every path through a call, for any count of blocks.
+
+A path forks where the code asks something that is open, such as whether a block is left. After a fork:
+
+1. If the machine has a new chaining value, it is *advanced*: that value is called h from now on, and the blocks are
+   numbered from the next one. This only renames, and forgets what the new names cannot express.
+2. If a machine that was followed from this place before *covers* it, the path ends. That is the induction.
+3. Otherwise, if one came by with another number of blocks done, the two are joined into one that covers both.
+
+So a loop is followed twice or three times, and nobody has to describe the kernel's layout or its counters.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from . import words
+from .algebra import SECRET, Byte, Sum, blur, look_up, xor
+from .contracts import LOOKAHEAD, Call, variables
+from .findings import Property
+from .image import Layout
+from .instructions import Instruction
+from .integers import Fork
+from .linear import DONE, LEFT, MOST_BLOCKS, Piece, Word, settled, symbol, word
+from .machine import Frame, Machine
+
+MOST_STEPS = 1_000_000  # instructions in all paths of one call
+_MOST_APART = 32  # machines at one place that differ in more than their progress
+
+Decoder = Callable[[Layout, int], Instruction]
+Watcher = Callable[[Machine], None]
+
+
+class Explorer:
+    """Runs one object's code."""
+
+    def __init__(self, image: Layout, decode: Decoder) -> None:
+        self.image, self._decode = image, decode
+        self.instructions: dict[int, Instruction] = {}
+        self.steps, self.has_forked = 0, False  # in the latest call
+
+    def returns(self, call: Call, start: Machine, watch: Watcher | None = None) -> Iterator[Machine]:
+        """Yield machines that together cover every way to return, or raise Stuck. `watch` sees each step's start."""
+        seen: dict[tuple[int | None, tuple[Frame, ...]], list[Machine]] = defaultdict(list)
+        waiting, self.steps, self.has_forked = [start], 0, False
+        while waiting:
+            m = waiting.pop()
+            try:
+                if m is not start:
+                    self._step(m, watch)  # the instruction that forked
+                    m = _advanced(call, m)
+                    if not (m := _unless_covered(m, seen[m.next, m.frames])):  # type: ignore[assignment]
+                        continue
+                while m.next is not None:
+                    self._step(m, watch)
+                yield m
+            except Fork as fork:
+                self.has_forked = True
+                for way in reversed(fork.machines):
+                    way.next = way.at
+                    waiting.append(way)
+
+    def _step(self, m: Machine, watch: Watcher | None) -> None:
+        address = m.next or 0
+        if not (instruction := self.instructions.get(address)):
+            if not self.image.is_code(address):
+                raise m.stuck(Property.TEXT, "control leaves the kernel's code")
+            instruction = self.instructions[address] = self._decode(self.image, address)
+        m.at, m.next = address, address + instruction.size
+        if not instruction.meaning:
+            raise m.stuck(Property.ISA, "the prover does not know this instruction")
+        self.steps += 1
+        if self.steps > MOST_STEPS:
+            raise m.stuck(Property.BUFFERS, f"does not end within {MOST_STEPS:,} instructions")
+        if watch:
+            watch(m)
+        pointer = m.shared.convention.stack_pointer
+        stack = m.registers[pointer]
+        instruction.meaning(m, *instruction.operands)
+        if m.registers[pointer] is not stack:
+            m.stack_moved()
+
+
+def _advanced(call: Call, m: Machine) -> Machine:
+    """Count as done the most blocks after which the machine has the whole chaining value."""
+    for blocks in range(min(m.blocks_read, m.bounds[LEFT][0]), 0, -1):
+        rename, after = _renaming(call, blocks), m.copy()
+        after.registers = {name: tuple(map(rename, value)) for name, value in m.registers.items()}
+        after.memory = {name: {at: rename(x) for at, x in cells.items()} for name, cells in m.memory.items()}
+        values = [*after.registers.values(), *(cells.values() for cells in after.memory.values())]
+        if _chain_atoms(call) <= {atom for value in values for x in value if isinstance(x, Sum) for atom in x.atoms}:
+            after.bounds[DONE] = (m.bounds[DONE][0] + blocks, min(m.bounds[DONE][1] + blocks, MOST_BLOCKS))
+            after.bounds[LEFT] = (m.bounds[LEFT][0] - blocks, m.bounds[LEFT][1] - blocks)
+            after.blocks_read -= blocks
+            return after
+    return m
+
+
+def _atoms(value: Word) -> list[int]:
+    return [atom for x in value if isinstance(x, Sum) for atom in x.atoms]
+
+
+def _chain_atoms(call: Call) -> set[int]:
+    return {atom for lane in range(call.lanes) for atom in _atoms(call.source("h", lane, call.block))}
+
+
+@cache
+def _renaming(call: Call, blocks: int) -> Callable[[Byte], Byte]:
+    """Return what each byte is called once some more blocks are done."""
+    # For an atom that hints at a new name: what that name stands for, in the old names, and the new name.
+    hints: dict[int, tuple[Byte, Byte]] = {}
+    for lane in (call.lane(number, blocks) for number in range(call.lanes) if call.source is variables):
+        hints.update(zip(_atoms(h := lane.given("h")), zip(lane.chain(), h, strict=True), strict=True))
+        for n in range(blocks, LOOKAHEAD):
+            old, new = lane.given(f"block {n}"), lane.given(f"block {n - blocks}")
+            hints.update(zip(_atoms(old), zip(old, new, strict=True), strict=True))
+
+    @cache
+    def rename(x: Byte) -> Byte:
+        if isinstance(x, Piece):
+            moved = x.number.factor_of(LEFT) - x.number.factor_of(DONE)
+            return word(x.number.plus(blocks, moved))[x.index]
+        if not isinstance(x, Sum) or x.unknown:
+            return SECRET if isinstance(x, Sum) else x
+        rest: Byte = x  # at every step, x is `rest` in the old names plus `renamed` in the new
+        renamed: Byte = 0
+        for atom, table in zip(x.atoms, x.tables, strict=True):
+            if atom in hints:
+                old, new = hints[atom]
+                rest, renamed = xor(rest, look_up(table, old)), xor(renamed, look_up(table, new))
+        return xor(renamed, rest) if isinstance(rest, int) else SECRET
+
+    return rename
+
+
+def _unless_covered(m: Machine, earlier: list[Machine]) -> Machine | None:
+    """Return a machine to go on with, which covers `m`, or None if that has been done before."""
+    for old in earlier:
+        if _joined(old, m)[1]:
+            return None
+    partners = [old for old in earlier if old.bounds[DONE] != m.bounds[DONE] or len(earlier) >= _MOST_APART]
+    if partners:
+        m = _joined(partners[-1], m)[0]
+    earlier.append(m.copy())
+    return m
+
+
+def _joined(old: Machine, new: Machine) -> tuple[Machine, bool]:
+    """Return a machine that covers both, and whether `old` does. A bound that moves goes all the way, so this ends."""
+    both = new.copy()
+    for name in (DONE, LEFT):
+        (low, high), (new_low, new_high) = old.bounds[name], new.bounds[name]
+        both.bounds[name] = (low if low <= new_low else min(new_low, 1), high if high >= new_high else MOST_BLOCKS)
+    both.owed, both.blocks_read = old.owed | new.owed, max(old.blocks_read, new.blocks_read)
+    covers = (both.bounds, both.owed) == (old.bounds, old.owed)
+    for name, value in old.registers.items():
+        pairs = zip(words.split(value, 8), words.split(new.registers[name], 8), strict=True)
+        both.registers[name] = sum((_join(old, a, new, b) for a, b in pairs), Word())
+        covers &= both.registers[name] == value
+    both.memory = {name: {} for name in old.memory}
+    for name, cells in old.memory.items():
+        for start in {at & -8 for at in cells}:
+            a, b = (tuple(m.memory.get(name, {}).get(start + n, SECRET) for n in range(8)) for m in (old, new))
+            both.memory[name].update(zip(range(start, start + 8), joined := _join(old, a, new, b), strict=True))
+            covers &= joined == a
+    return both, covers
+
+
+def _join(old: Machine, a: Word, new: Machine, b: Word) -> Word:
+    """Return eight bytes that are `a` in the old machine, and `b` in the new."""
+    if a == b:
+        return a
+    x, y = old.number(a), new.number(b)
+    if x is not None and y is not None:
+        guesses, x, y = [a, b], x.within(old.bounds), y.within(new.bounds)
+        first, second, step = old.bounds[DONE][0], new.bounds[DONE][0], y.minus(x)
+        if first != second and not step.terms:  # it may move on by the same amount with each block
+            guesses.append(word(x.plus(symbol(DONE).minus(first), step.constant // (second - first))))
+        for guess in guesses:
+            if all(settled(guess, m.bounds) == settled(value, m.bounds) for m, value in ((old, a), (new, b))):
+                return guess
+    return tuple(p if p == q else blur(p, q) for p, q in zip(a, b, strict=True))
