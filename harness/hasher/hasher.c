@@ -20,8 +20,8 @@ void add_hasher(struct hashers *list, struct hasher hasher) {
 void add_built_in_hashers(struct hashers *list) {
     for (unsigned family = 256; family <= 512; family += 256) {
         add_hasher(list, reference_hasher(family, GROESTL));
-        for (size_t i = 0; i < groestl_kernel_count; i++)
-            if (groestl_kernels[i].bits == family) add_hasher(list, native_hasher(&groestl_kernels[i], GROESTL));
+        for (size_t i = 0; groestl_kernel_at(i); i++)
+            if (groestl_kernel_at(i)->bits == family) add_hasher(list, native_hasher(groestl_kernel_at(i), GROESTL));
         add_hasher(list, reference_hasher(family, GROESTL0));
         add_hasher(list, portable_hasher(family, GROESTL0));
     }

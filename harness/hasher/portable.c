@@ -2,6 +2,8 @@
 #include "hasher.h"
 #include "library/ttable.h"
 
+GROESTL_DECLARE_KERNEL(untweaked256, )
+GROESTL_DECLARE_KERNEL(untweaked512, )
 TTABLE_KERNEL(untweaked256, .columns = 8, .tweaked = false)
 TTABLE_KERNEL(untweaked512, .columns = 16, .tweaked = false)
 

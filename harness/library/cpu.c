@@ -41,21 +41,59 @@ uint32_t groestl_arm_linux_features(unsigned long hwcap) {
     return IF(neon, neon) | IF(neon && all(hwcap, BIT(3)), aes) | IF(neon && all(hwcap, BIT(17)), sha3);
 }
 
-#if defined(__x86_64__) || defined(__i386__)
+#if defined(__x86_64__) || defined(__i386__) || (defined(_M_X64) && !defined(_M_ARM64EC)) || defined(_M_IX86)
+
+struct leaf {
+    uint32_t eax, ebx, ecx, edx;
+};
+
+#if defined(_MSC_VER)
+
+#include <intrin.h>
+
+static struct leaf cpuid(uint32_t number) {
+    int words[4];
+    __cpuidex(words, (int)number, 0);
+    return (struct leaf){(uint32_t)words[0], (uint32_t)words[1], (uint32_t)words[2], (uint32_t)words[3]};
+}
+
+static uint32_t read_xcr0(void) { return (uint32_t)_xgetbv(0); }
+
+#else
 
 #include <cpuid.h>
 
+static struct leaf cpuid(uint32_t number) {
+    unsigned words[4] = {0};
+    __get_cpuid_count(number, 0, &words[0], &words[1], &words[2], &words[3]);
+    return (struct leaf){words[0], words[1], words[2], words[3]};
+}
+
+static uint32_t read_xcr0(void) {
+    uint32_t low;
+    __asm__ volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
+    return low;
+}
+
+#endif
+
+// Beyond the last leaf of its range, a CPU may answer with another leaf's bits.
+static struct leaf leaf_or_zeros(uint32_t number) {
+    return cpuid(number & BIT(31)).eax >= number ? cpuid(number) : (struct leaf){0};
+}
+
 uint32_t groestl_cpu_features(void) {
-    struct groestl_x86_registers registers = {0};
-    unsigned unused[3], leaf1_edx = 0;
-    __get_cpuid(1, &registers.leaf1_eax, &unused[1], &registers.leaf1_ecx, &leaf1_edx);
-    __get_cpuid_count(7, 0, &unused[0], &registers.leaf7_ebx, &registers.leaf7_ecx, &unused[1]);
-    __get_cpuid(0x8000001a, &registers.leaf8000001a_eax, &unused[0], &unused[1], &unused[2]);
-    if (all(registers.leaf1_ecx, BIT(OSXSAVE))) __asm__ volatile("xgetbv" : "=a"(registers.xcr0) : "c"(0) : "edx");
+    const struct leaf leaf1 = leaf_or_zeros(1), leaf7 = leaf_or_zeros(7);
+    struct groestl_x86_registers registers = {.leaf1_eax = leaf1.eax,
+                                              .leaf1_ecx = leaf1.ecx,
+                                              .leaf7_ebx = leaf7.ebx,
+                                              .leaf7_ecx = leaf7.ecx,
+                                              .leaf8000001a_eax = leaf_or_zeros(0x8000001a).eax};
+    if (all(leaf1.ecx, BIT(OSXSAVE))) registers.xcr0 = read_xcr0();
 #if defined(__APPLE__)
     if (apple_has("hw.optional.avx512f")) registers.xcr0 |= XCR0_AVX512; // macOS enables it on first use
 #endif
-    return groestl_x86_features(&registers) | IF(all(leaf1_edx, BIT(23)), mmx);
+    return groestl_x86_features(&registers) | IF(all(leaf1.edx, BIT(23)), mmx);
 }
 
 #elif defined(__aarch64__) && defined(__linux__)

@@ -49,15 +49,15 @@ void groestl_hash_with(const struct groestl_kernel *kernel, unsigned digest_bits
 int groestl_hash(unsigned digest_bits, uint8_t *digest, const void *message, size_t length) {
     if (!groestl_valid_bits(digest_bits)) return GROESTL_ERROR_DIGEST_BITS;
     if (!digest || (!message && length)) return GROESTL_ERROR_NULL;
-    groestl_hash_with(groestl_default_kernel(groestl_family(digest_bits), false), digest_bits, digest, message, length);
+    groestl_hash_with(groestl_default_one(groestl_family(digest_bits)), digest_bits, digest, message, length);
     return 0;
 }
 
 int groestl_hash_bits(unsigned digest_bits, uint8_t *digest, const void *message, uint64_t bit_length) {
     if (!groestl_valid_bits(digest_bits)) return GROESTL_ERROR_DIGEST_BITS;
     if (!digest || (!message && bit_length)) return GROESTL_ERROR_NULL;
-    hash(groestl_default_kernel(groestl_family(digest_bits), false), digest_bits, digest, message,
-         (size_t)(bit_length / 8), end_byte_of(message, bit_length));
+    hash(groestl_default_one(groestl_family(digest_bits)), digest_bits, digest, message, (size_t)(bit_length / 8),
+         end_byte_of(message, bit_length));
     return 0;
 }
 
@@ -72,10 +72,10 @@ void groestl_init_with(groestl_context *context, const struct groestl_kernel *ke
 int groestl_init_kernel(groestl_context *context, unsigned digest_bits, const char *kernel) {
     if (!groestl_valid_bits(digest_bits)) return GROESTL_ERROR_DIGEST_BITS;
     if (!context) return GROESTL_ERROR_NULL;
-    const struct groestl_kernel *chosen = groestl_default_kernel(groestl_family(digest_bits), false);
-    const int error = kernel ? groestl_find_kernel(&chosen, groestl_family(digest_bits), kernel) : 0;
+    const unsigned family = groestl_family(digest_bits);
+    const struct groestl_kernel *chosen = groestl_default_one(family);
+    const int error = kernel ? groestl_find_in(&chosen, groestl_one_message_list(family), family, kernel) : 0;
     if (error) return error;
-    if (chosen->lanes > 1) return GROESTL_ERROR_UNKNOWN_KERNEL;
     groestl_init_with(context, chosen, digest_bits, 0);
     return 0;
 }

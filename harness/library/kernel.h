@@ -33,18 +33,59 @@ struct groestl_kernel {
     groestl_finish_function symbol##_finish;                                                                           \
     groestl_permute_function symbol##_permute;
 #define GROESTL_DESCRIBE_KERNEL(symbol, ...)                                                                           \
-    {__VA_ARGS__, .compress = symbol##_compress, .finish = symbol##_finish, .permute = symbol##_permute},
+    {__VA_ARGS__, .compress = symbol##_compress, .finish = symbol##_finish,                                            \
+     GROESTL_UNLESS_LEAN(.permute = symbol##_permute)},
 
-extern const struct groestl_kernel groestl_kernels[];
-extern const size_t groestl_kernel_count;
+// A lean export defines GROESTL_LEAN. Its kernels have only compress and finish, and its C kernel has a small table.
+#if defined(GROESTL_LEAN)
+#define GROESTL_UNLESS_LEAN(...)
+#else
+#define GROESTL_UNLESS_LEAN(...) __VA_ARGS__
+#endif
+
+// Threads that race to fill a cache all store the same word, so they need no order. MSVC has no <stdatomic.h>, but
+// moves a volatile word in one piece.
+#if defined(__GNUC__)
+#define GROESTL_LOAD(cache) __atomic_load_n(cache, __ATOMIC_RELAXED)
+#define GROESTL_STORE(cache, value) __atomic_store_n(cache, value, __ATOMIC_RELAXED)
+#else
+#define GROESTL_LOAD(cache) (*(cache))
+#define GROESTL_STORE(cache, value) (*(cache) = (value))
+#endif
+typedef const struct groestl_kernel *volatile groestl_kernel_cache;
 
 static inline bool groestl_valid_bits(unsigned bits) { return bits >= 8 && bits <= 512 && bits % 8 == 0; }
 static inline unsigned groestl_family(unsigned digest_bits) { return digest_bits <= 256 ? 256 : 512; }
 static inline size_t groestl_block_size(const struct groestl_kernel *kernel) { return kernel->bits / 4; }
 
-// The best one-message or many-message kernel for a CPU. Only the latter can be NULL.
+// Each list ends with a kernel without a name.
+extern const struct groestl_kernel groestl_kernels_256[];
+extern const struct groestl_kernel groestl_kernels_512[];
+extern const struct groestl_kernel groestl_kernels_many[];
+
+uint32_t groestl_cached_features(void);
+bool groestl_is_better(const struct groestl_kernel *a, const struct groestl_kernel *b, uint32_t cores);
+const struct groestl_kernel *groestl_best_kernel(const struct groestl_kernel *list, unsigned family,
+                                                 unsigned most_lanes, uint32_t features);
+int groestl_find_in(const struct groestl_kernel **kernel, const struct groestl_kernel *list, unsigned family,
+                    const char *name);
+
+// This CPU's one-message kernel. A call links only its family's list.
+const struct groestl_kernel *groestl_default_256(void);
+const struct groestl_kernel *groestl_default_512(void);
+
+static inline const struct groestl_kernel *groestl_default_one(unsigned family) {
+    return family == 256 ? groestl_default_256() : groestl_default_512();
+}
+
+static inline const struct groestl_kernel *groestl_one_message_list(unsigned family) {
+    return family == 256 ? groestl_kernels_256 : groestl_kernels_512;
+}
+
+// These link every kernel. NULL means that a batch is best done as a loop, or that the index is past the last kernel.
 const struct groestl_kernel *groestl_choose_kernel(unsigned family, bool many, uint32_t features);
 const struct groestl_kernel *groestl_default_kernel(unsigned family, bool many);
+const struct groestl_kernel *groestl_kernel_at(size_t index);
 int groestl_find_kernel(const struct groestl_kernel **kernel, unsigned family, const char *name);
 
 // These trust their arguments.

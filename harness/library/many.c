@@ -85,16 +85,25 @@ NOT_INLINE static bool hash_short_messages(const struct batch *batch) {
     return batch->many->bits == 256 ? hash_short_in_blocks(64, batch) : hash_short_in_blocks(128, batch);
 }
 
-// The buffers are only as large as the kernel needs, and a plain loop has none: that keeps the stack under 2 KiB.
-NOT_INLINE static void hash_in_lanes(struct batch *batch) {
-    enum { ALIGNMENT = 64 };
+// The buffers, for the states and as many tails, are only as large as the kernel needs, and a plain loop has none: that
+// keeps the stack under 2 KiB.
+#define HASH_IN_LANES(states)                                                                                          \
+    NOT_INLINE static void hash_in_lanes_##states(struct batch *batch) {                                               \
+        uint8_t buffers[2 * states + 63];                                                                              \
+        batch->h = buffers + (0 - (uintptr_t)buffers) % 64;                                                            \
+        batch->tails = batch->h + states;                                                                              \
+        if (hash_short_messages(batch)) groestl_hash_long_messages(batch);                                             \
+        for (size_t at = 0; at < states; at += 64) erase_block(64, batch->tails + at);                                 \
+        batch->h = batch->tails = NULL;                                                                                \
+    }
+HASH_IN_LANES(128)
+HASH_IN_LANES(256)
+HASH_IN_LANES(512)
+_Static_assert(GROESTL_MAX_STATES == 512, "the widest kernel has buffers");
+
+INLINE void hash_in_lanes(struct batch *batch) {
     const size_t states = batch->many->lanes * groestl_block_size(batch->many);
-    uint8_t buffers[2 * states + ALIGNMENT];
-    batch->h = buffers + -(uintptr_t)buffers % ALIGNMENT;
-    batch->tails = batch->h + states;
-    if (hash_short_messages(batch)) groestl_hash_long_messages(batch);
-    for (size_t at = 0; at < states; at += 64) erase_block(64, batch->tails + at);
-    batch->h = batch->tails = NULL;
+    (states <= 128 ? hash_in_lanes_128 : states <= 256 ? hash_in_lanes_256 : hash_in_lanes_512)(batch);
 }
 
 void groestl_hash_many_with(const struct groestl_kernel *many, const struct groestl_kernel *one, unsigned digest_bits,
@@ -124,7 +133,7 @@ int groestl_hash_many_kernel(const char *kernel, unsigned digest_bits, uint8_t *
 
     const unsigned family = groestl_family(digest_bits);
     const struct groestl_kernel *many = groestl_default_kernel(family, true);
-    const struct groestl_kernel *one = groestl_default_kernel(family, false);
+    const struct groestl_kernel *one = groestl_default_one(family);
     const int error = kernel ? groestl_find_kernel(&many, family, kernel) : 0;
     if (error) return error;
     if (kernel && many->lanes == 1) {

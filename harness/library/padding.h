@@ -10,6 +10,9 @@
 #if defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline))
 #define NOT_INLINE __attribute__((noinline))
+#elif defined(_MSC_VER)
+#define INLINE static __forceinline
+#define NOT_INLINE __declspec(noinline)
 #else
 #define INLINE static inline
 #define NOT_INLINE
@@ -36,7 +39,8 @@ INLINE void erase_block(size_t block, uint8_t *bytes) {
     clear_block(block, bytes);
     __asm__ volatile("" : : "r"(bytes) : "memory");
 #else
-    for (size_t i = 0; i < block; i++) ((volatile uint8_t *)bytes)[i] = 0;
+    static void *(*const volatile unknown_to_the_compiler)(void *, int, size_t) = memset;
+    unknown_to_the_compiler(bytes, 0, block);
 #endif
 }
 
@@ -74,8 +78,8 @@ INLINE void copy_digest(size_t block, uint8_t *digest, const uint8_t *h, unsigne
 
 // The byte after a message's whole ones: its last bits, if any, and the padding's first.
 INLINE uint8_t end_byte_of(const uint8_t *bytes, uint64_t bit_length) {
-    const unsigned marker = FIRST_PAD_BYTE >> bit_length % 8;
-    return (uint8_t)(bit_length % 8 ? (bytes[bit_length / 8] & -(2 * marker)) | marker : marker);
+    const unsigned marker = (unsigned)FIRST_PAD_BYTE >> bit_length % 8;
+    return (uint8_t)(bit_length % 8 ? (bytes[bit_length / 8] & ~(2 * marker - 1)) | marker : marker);
 }
 
 // Compresses the blocks that `bytes` completes, and returns how many. The rest waits in `buffer`.

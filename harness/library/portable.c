@@ -5,7 +5,7 @@
 // @rank      0
 // @consttime no
 //
-// The kernel for CPUs that have no other. The compiler derives its tables.
+// The tables of the kernel for CPUs that have no other, which is in ttable.h. The compiler derives them.
 #include "ttable.h"
 
 #define TWICE(x) ((x) << 1 ^ ((x) >> 7) * 0x11b)
@@ -37,12 +37,10 @@ enum { power_one = 1, inverse_one = 1, power_zero = 0, MULTIPLES(zero, AFFINE(0)
 // MixBytes' first column is 2 7 5 3 5 4 3 2. These mark the rows whose factor includes 1, 2 and 4.
 #define ROTATE(x, row) (UINT64_C(x) << 8 * (row) | UINT64_C(x) >> (64 - 8 * (row)) % 64)
 #define ENTRY(n, row)                                                                                                  \
-    [row][power_##n] = s1_##n * ROTATE(0x0001000101010100, row) ^ s2_##n * ROTATE(0x0101000001000101, row) ^           \
-                       s4_##n * ROTATE(0x0000010100010100, row),
+    [row][power_##n] = (uint64_t)s1_##n * ROTATE(0x0001000101010100, row) ^                                            \
+                       (uint64_t)s2_##n * ROTATE(0x0101000001000101, row) ^                                            \
+                       (uint64_t)s4_##n * ROTATE(0x0000010100010100, row),
 #define ENTRIES(n, before)                                                                                             \
-    ENTRY(n, 0) ENTRY(n, 1) ENTRY(n, 2) ENTRY(n, 3) ENTRY(n, 4) ENTRY(n, 5) ENTRY(n, 6) ENTRY(n, 7)
+    ENTRY(n, 0) GROESTL_UNLESS_LEAN(ENTRY(n, 1) ENTRY(n, 2) ENTRY(n, 3) ENTRY(n, 4) ENTRY(n, 5) ENTRY(n, 6) ENTRY(n, 7))
 
-const uint64_t groestl_ttables[8][256] = {ENTRIES(zero, zero) POWERS(ENTRIES)};
-
-TTABLE_KERNEL(groestl256_portable, .columns = 8, .tweaked = true)
-TTABLE_KERNEL(groestl512_portable, .columns = 16, .tweaked = true)
+const uint64_t groestl_ttables[TABLES][256] = {ENTRIES(zero, zero) POWERS(ENTRIES)};

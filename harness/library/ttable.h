@@ -6,7 +6,14 @@
 #include "padding.h"
 
 // [row][x]: what byte x in that row adds to a column after SubBytes and MixBytes. Row 0 is the low byte.
-extern const uint64_t groestl_ttables[8][256];
+// A lean export has only the first table, and rotates its entries for the other rows.
+enum { TABLES = 1 GROESTL_UNLESS_LEAN(+7) };
+extern const uint64_t groestl_ttables[TABLES][256];
+
+INLINE uint64_t table_entry(unsigned row, uint64_t x) {
+    const uint64_t entry = groestl_ttables[row % TABLES][x & 0xff];
+    return row < TABLES ? entry : entry << 8 * row | entry >> (64 - 8 * row);
+}
 
 enum permutation { P, Q };
 enum { MAX_COLUMNS = 16 };
@@ -56,10 +63,10 @@ INLINE void permute_columns(struct variant variant, enum permutation which, uint
         UNROLLED for (unsigned j = 0; j < variant.columns; j++) {
             old[j] = state[j] ^ round_constant(variant, which, round, j);
         }
-        UNROLLED for (unsigned j = 0; j < variant.columns; j++) {
+        GROESTL_UNLESS_LEAN(UNROLLED) for (unsigned j = 0; j < variant.columns; j++) {
             uint64_t sum = 0;
             UNROLLED for (unsigned i = 0; i < 8; i++) {
-                sum ^= groestl_ttables[i][old[(j + shift(variant, which, i)) % variant.columns] >> 8 * i & 0xff];
+                sum ^= table_entry(i, old[(j + shift(variant, which, i)) % variant.columns] >> 8 * i);
             }
             state[j] = sum;
         }
@@ -91,9 +98,8 @@ INLINE void permute_bytes(struct variant variant, column_permutation *permute, u
     store_columns(variant, bytes, state);
 }
 
-// Defines a kernel's three entry points.
+// Defines the entry points of a kernel that has been declared.
 #define TTABLE_KERNEL(symbol, ...)                                                                                     \
-    GROESTL_DECLARE_KERNEL(symbol, ) \
     static void symbol##_p(uint64_t *state) { permute_columns((struct variant){__VA_ARGS__}, P, state); }              \
     static void symbol##_q(uint64_t *state) { permute_columns((struct variant){__VA_ARGS__}, Q, state); }              \
     void symbol##_compress(uint8_t *h, const void *blocks, size_t count) {                                             \
@@ -104,9 +110,9 @@ INLINE void permute_bytes(struct variant variant, column_permutation *permute, u
         if (last) symbol##_compress(h, last, 1);                                                                       \
         permute_bytes((struct variant){__VA_ARGS__}, symbol##_p, h, true);                                             \
     }                                                                                                                  \
-    void symbol##_permute(uint8_t *p, uint8_t *q) {                                                                    \
+    GROESTL_UNLESS_LEAN(void symbol##_permute(uint8_t *p, uint8_t *q) {                                                \
         permute_bytes((struct variant){__VA_ARGS__}, symbol##_p, p, false);                                            \
         permute_bytes((struct variant){__VA_ARGS__}, symbol##_q, q, false);                                            \
-    }
+    })
 
 #endif

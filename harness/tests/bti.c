@@ -18,6 +18,8 @@ static int call(groestl_compress_function *volatile compress, groestl_finish_fun
     return 1;
 }
 
+#define LISTED(bits, lanes) 1
+
 // Weak, so that the C kernel, which is not linked, is null.
 #define KERNEL(symbol, ...)                                                                                            \
     __attribute__((weak)) groestl_compress_function symbol##_compress;                                                 \

@@ -69,8 +69,8 @@ static void test_arm_detection(void) {
 
 static void test_every_combination_of_features(void) {
     for (uint32_t features = 0; features < BIT(GROESTL_FEATURE_COUNT); features++)
-        for (size_t i = 0; i < groestl_kernel_count; i++) {
-            const struct groestl_kernel *rival = &groestl_kernels[i];
+        for (size_t i = 0; groestl_kernel_at(i); i++) {
+            const struct groestl_kernel *rival = groestl_kernel_at(i);
             const struct groestl_kernel *chosen = groestl_choose_kernel(rival->bits, rival->lanes > 1, features);
             EXPECT(!chosen || (chosen->bits == rival->bits && !(chosen->features & ~features)));
             if (rival->features & ~features) continue;

@@ -50,7 +50,7 @@ int main(void) {
         lengths[i] = i < 8 ? 64 : i * i * 37 % sizeof data;
     }
     EXPECT(depth_of(use_too_much, 0) >= LIMIT);
-    for (kernel = groestl_kernels; kernel < groestl_kernels + groestl_kernel_count; kernel++) {
+    for (size_t i = 0; (kernel = groestl_kernel_at(i)); i++) {
         if (kernel->features & ~groestl_cpu_features()) continue;
         size_t deepest = 0;
         for (size_t misalignment = 0; misalignment < 64; misalignment += 16) {

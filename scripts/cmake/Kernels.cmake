@@ -228,6 +228,8 @@ function(groestl_add_kernels)
         endif()
         groestl_add_architecture()
     endforeach()
+    set(any_row "/\\*[^\n]* \\.bits = ([0-9]+), \\.lanes = ([0-9]+)[^\n]*")
+    string(REGEX REPLACE "${any_row}" "#if LISTED(\\1, \\2)\n\\0\n#endif" table "${table}") # see list.h
     file(CONFIGURE OUTPUT "${groestl_generated}/kernels.inc" CONTENT "@table@" @ONLY)
 
     list(REMOVE_DUPLICATES names)

@@ -37,8 +37,8 @@ static bool keeps_registers(const struct acme_groestl_kernel *kernel) {
 int main(void) {
     bool failed = changed_registers(spoil_rbx_and_xmm15, (const void *[4]){0}) != (1 << 17 | 1);
     AddVectoredExceptionHandler(1, unwind);
-    for (size_t i = 0; i < acme_groestl_kernel_count; i++) {
-        const struct acme_groestl_kernel *kernel = &acme_groestl_kernels[i];
+    for (size_t i = 0; acme_groestl_kernel_at(i); i++) {
+        const struct acme_groestl_kernel *kernel = acme_groestl_kernel_at(i);
         const bool runs = !acme_groestl_find_kernel(&kernel, kernel->bits, kernel->name);
         const bool passes = !runs || keeps_registers(kernel);
         printf("%s %u  %s\n", kernel->name, kernel->bits, !runs ? "skipped" : passes ? "ok" : "FAILED");

@@ -46,13 +46,13 @@ def _by_architecture(export: Export, lines: Callable[[Kernel], str]) -> str:
 
 def _kernel_table(export: Export) -> str:
     def optional_row(kernel: Kernel) -> str:
-        row = export.rename(kernel.table_row())
-        return f"#ifndef WITHOUT_{export.stem(kernel)}\n{row}#endif\n"
+        without = f" && !defined(WITHOUT_{export.stem(kernel)})" if kernel.architecture else ""
+        return f"#if LISTED({kernel.bits}, {kernel.lanes}){without}\n{export.rename(kernel.table_row())}#endif\n"
 
     portable = [describe(LIBRARY / "portable.c", "", "portable", bits) for bits in (256, 512)]
     return (
         "// The kernels that dispatch chooses from. To build without a file, define WITHOUT_ and its stem.\n"
-        + export.rename("".join(kernel.table_row() for kernel in portable))
+        + "".join(map(optional_row, portable))
         + _by_architecture(export, optional_row)
     )
 

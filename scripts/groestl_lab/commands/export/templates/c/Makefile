@@ -56,11 +56,9 @@ clean:
 LEAVE_OUT = { echo "warning: $< did not assemble, so that kernel is left out" >&2; : >$@; touch -t 197001020000 $@; }
 LEFT_OUT = $$(for kernel in $(KERNELS:.o=); do test -s $$kernel.o || echo -DWITHOUT_$$kernel; done)
 
-$(NAME)_dispatch.o: $(NAME)_dispatch.c $(HEADERS) $(KERNELS)
-	$(COMPILE) $(LEFT_OUT) -c $< -o $@
-
-%.o: %.c $(HEADERS)
-	$(COMPILE) -c $< -o $@
+%.o: %.c $(HEADERS) $(KERNELS)
+	@echo "$(CC) -c $<"
+	@$(COMPILE) $(LEFT_OUT) -c $< -o $@
 
 # CFLAGS are for C. GCC's -pedantic would hold a .S file's macros to C90, and with -Werror that would cost the kernel.
 NOT_C = -Wno-unused-command-line-argument -Wno-pedantic -Wno-variadic-macros

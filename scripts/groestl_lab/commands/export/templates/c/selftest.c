@@ -58,9 +58,8 @@ static bool passes(const struct groestl_kernel *kernel) {
 
 int main(void) {
     unsigned failures = 0;
-    for (const struct groestl_kernel *kernel = groestl_kernels; kernel < groestl_kernels + groestl_kernel_count;
-         kernel++) {
-        const struct groestl_kernel *found = NULL;
+    for (size_t i = 0; groestl_kernel_at(i); i++) {
+        const struct groestl_kernel *kernel = groestl_kernel_at(i), *found = NULL;
         printf("%-20s %u  ", kernel->name, kernel->bits);
         fflush(stdout); // so that a crash names its kernel
         if (groestl_find_kernel(&found, kernel->bits, kernel->name)) {

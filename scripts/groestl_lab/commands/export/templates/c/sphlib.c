@@ -29,13 +29,13 @@ INLINE void start(void *context, unsigned bits) {
 
 INLINE void add(void *context, unsigned bits, const void *data, size_t length) {
     const struct parts parts = parts_of(context, bits);
-    const struct groestl_kernel *kernel = groestl_default_kernel(groestl_family(bits), false);
+    const struct groestl_kernel *kernel = groestl_default_one(groestl_family(bits));
     *parts.blocks_done += absorb(parts.block, kernel, parts.h, parts.buffer, parts.buffered, data, length);
 }
 
 INLINE void end(void *context, unsigned bits, uint8_t last_byte, unsigned last_bits, void *digest) {
     const struct parts parts = parts_of(context, bits);
-    const struct groestl_kernel *kernel = groestl_default_kernel(groestl_family(bits), false);
+    const struct groestl_kernel *kernel = groestl_default_one(groestl_family(bits));
     _Alignas(32) uint8_t tail[2 * GROESTL_MAX_BLOCK];
     finish_message(parts.block, kernel, parts.h, *parts.blocks_done, parts.buffer, *parts.buffered,
                    end_byte_of(&last_byte, last_bits % 8), tail);

@@ -1,0 +1,18 @@
+// The one-message kernels of the 512 family.
+#include "ttable.h"
+
+#define LIST groestl_kernels_512
+#define LISTED(bits, lanes) ((bits) == 512 && (lanes) == 1)
+#include "list.h"
+
+TTABLE_KERNEL(groestl512_portable, .columns = 16, .tweaked = true)
+
+const struct groestl_kernel *groestl_default_512(void) {
+    static groestl_kernel_cache cache;
+    const struct groestl_kernel *kernel = GROESTL_LOAD(&cache);
+    if (!kernel) {
+        kernel = groestl_best_kernel(groestl_kernels_512, 512, 1, groestl_cached_features());
+        GROESTL_STORE(&cache, kernel);
+    }
+    return kernel;
+}
