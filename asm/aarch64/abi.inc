@@ -1,5 +1,15 @@
-// Symbols, sections, notes, frames and unwind data for ELF, Mach-O and COFF.
+// Entering and leaving a kernel: symbols, sections, frames and unwind data for ELF, Mach-O and COFF.
 // A kernel includes this first, and keeps its body under `#if GROESTL_AARCH64`.
+//
+// Needs     nothing
+// Provides  GROESTL_AARCH64; function and end_function, with SAVE_VECTORS, SAVE_INTEGERS and LOCALS; subroutine
+//           and end_subroutine; read_only and address_of
+
+#ifndef AARCH64_ABI_INC
+#define AARCH64_ABI_INC
+
+#include "../common/gas/notes.inc"
+#include "../common/gas/symbols.inc"
 
 #if defined(__aarch64__) && !defined(__AARCH64EB__) && !defined(__ILP32__)
 #define GROESTL_AARCH64 1
@@ -7,35 +17,7 @@
 #define GROESTL_AARCH64 0
 #endif
 
-// One object without these notes, even an empty one, takes the protection from the whole program.
-#ifdef __ELF__
-.macro feature_note type, bits
-        .section .note.gnu.property, "a", %note
-        .balign __SIZEOF_POINTER__
-        .long   4, 8 + __SIZEOF_POINTER__, 5    // sizes of name and body, NT_GNU_PROPERTY_TYPE_0
-        .asciz  "GNU"
-        .long   \type, 4, \bits
-        .balign __SIZEOF_POINTER__
-.endm
-#if defined(__aarch64__)
-        feature_note 0xc0000000, 7              // BTI, PAC and GCS
-#elif defined(__x86_64__) || defined(__i386__)
-        feature_note 0xc0000002, 3              // IBT and SHSTK
-#endif
-        .section .note.GNU-stack, "", %progbits
-#elif defined(_WIN32) && defined(__i386__) && defined(__clang__)
-        .globl  @feat.00
-        .set    @feat.00, 1                     // fit for /SAFESEH
-#endif
-
 #if GROESTL_AARCH64
-
-#ifndef PREFIX
-#define PREFIX
-#endif
-#define PASTE_NOW(a, b) a##b
-#define PASTE(a, b)     PASTE_NOW(a, b)
-#define GLOBAL(suffix)  PASTE(PASTE(__USER_LABEL_PREFIX__, PREFIX), PASTE(KERNEL, suffix))
 
 #ifdef _WIN32
 #define CFI(...)
@@ -189,5 +171,7 @@
         .size   \name, . - \name
 #endif
 .endm
+
+#endif
 
 #endif

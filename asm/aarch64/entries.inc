@@ -1,58 +1,23 @@
-// The three entry points of a byte-sliced kernel.
+// The three entry points of a byte-sliced kernel, in the layout that BITS and LANES choose.
+// A kernel includes this last.
 //
-// LD4 deals 8 columns out to four registers, with rows r and r + 4 interleaved in register r. We call
-// that a quad. UZP1 and UZP2 make the rows of two quads, and ZIP1 and ZIP2 undo it.
+// Needs     from a round, `kernel_tables`, a use of define_layout_tables, and what layout/byte-slice.inc needs
+// Provides  the functions compress, finish and permute
 
-chain           .req x0                 // h
-blocks          .req x1
-count           .req x2
-last            .req x3
-p_state         .req x0
-q_state         .req x1
+#ifndef ENTRIES_INC
+#define ENTRIES_INC
 
-.set SAVED_H, LOCALS                      // h, while a call lasts
+#include "layout/byte-slice.inc"
+#include "../common/gas/kernel-name.inc"
 
-.macro load_quad a, b, c, d, from:vararg
-        ld4     {\a\().16b, \b\().16b, \c\().16b, \d\().16b}, \from
-#ifdef OWN_BASIS
-        change_basis TO_OWN_BASIS, \a, \b, \c, \d
-#endif
-.endm
+.ifndef kernel_tables
+        .error  "kernel_tables is not defined; before this file, include a round"
+.else
 
-.macro store_quad a, b, c, d, to:vararg
-#ifdef OWN_BASIS
-        change_basis TO_STANDARD_BASIS, \a, \b, \c, \d
-#endif
-        st4     {\a\().16b, \b\().16b, \c\().16b, \d\().16b}, \to
-.endm
-
-#define LEFT_QUAD  aux0, aux1, aux2, aux3
-#define RIGHT_QUAD aux4, aux5, aux6, aux7
-
-.macro quads_to_rows bank
-    .macro unzip ROW
-        v uzp1, \bank\i, aux\i, aux\i4
-        v uzp2, \bank\i4, aux\i, aux\i4
-    .endm
-        rows    unzip, 0, 1, 2, 3
-    .purgem unzip
-.endm
-
-.macro rows_to_quads bank
-    .macro rezip ROW
-        v zip1, aux\i, \bank\i, \bank\i4
-        v zip2, aux\i4, \bank\i, \bank\i4
-    .endm
-        rows    rezip, 0, 1, 2, 3
-    .purgem rezip
-.endm
-
-// Each layout defines load_chain, store_chain, aim_at, compress_block, output_transformation
-// and permute_states.
-#if PAIRED
-#include "paired.inc"
+#if PQ_PARALLEL
+#include "layout/pq-parallel.inc"
 #else
-#include "wide.inc"
+#include "layout/pq-serial.inc"
 #endif
 
 .macro enter name
@@ -90,3 +55,7 @@ q_state         .req x1
         enter   GLOBAL(_permute)
         permute_states
         end_function GLOBAL(_permute)
+
+.endif
+
+#endif

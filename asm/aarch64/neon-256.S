@@ -10,5 +10,6 @@
 
 #include "abi.inc"
 #if GROESTL_AARCH64
-#include "neon.inc"
+#include "round/tbl.inc"
+#include "entries.inc"
 #endif

@@ -10,5 +10,6 @@
 
 #include "abi.inc"
 #if GROESTL_AARCH64
-#include "neon-aes.inc"
+#include "round/aese.inc"
+#include "entries.inc"
 #endif

@@ -10,5 +10,6 @@
 
 #include "abi.inc"
 #if GROESTL_AARCH64
-#include "neon-aes-sha3.inc"
+#include "round/aese-sha3.inc"
+#include "entries.inc"
 #endif

@@ -10,5 +10,6 @@
 
 #include "abi.inc"
 #if GROESTL_AARCH64
-#include "neon-vperm.inc"
+#include "round/vperm.inc"
+#include "entries.inc"
 #endif

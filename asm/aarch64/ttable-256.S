@@ -10,5 +10,6 @@
 
 #include "abi.inc"
 #if GROESTL_AARCH64
-#include "ttable.inc"
+#include "round/ttable.inc"
+#include "layout/ttable-entries.inc"
 #endif

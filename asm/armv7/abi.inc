@@ -1,7 +1,16 @@
-// Symbols, sections, notes, frames and unwind data for ELF on 32-bit Arm.
+// Entering and leaving a kernel: symbols, sections, frames and unwind data for ELF on 32-bit Arm.
 // A kernel includes this first, and keeps its body under `#if GROESTL_ARMV7`.
 //
 // The code is A32. Symbols are typed and every return interworks, so Thumb code may call it.
+//
+// Needs     nothing
+// Provides  GROESTL_ARMV7; function and end_function; subroutine and end_subroutine; read_only and address_of
+
+#ifndef ARMV7_ABI_INC
+#define ARMV7_ABI_INC
+
+#include "../common/gas/notes.inc"
+#include "../common/gas/symbols.inc"
 
 #if defined(__ARMEL__) && defined(__ELF__) && defined(__ARM_ARCH_ISA_ARM)
 #define GROESTL_ARMV7 1
@@ -9,18 +18,7 @@
 #define GROESTL_ARMV7 0
 #endif
 
-// The notes, which an object needs even on a foreign target, where it is empty.
-#if !GROESTL_ARMV7
-#include "../aarch64/abi.inc"
-#else
-        .section .note.GNU-stack, "", %progbits
-
-#ifndef PREFIX
-#define PREFIX
-#endif
-#define PASTE_NOW(a, b) a##b
-#define PASTE(a, b)     PASTE_NOW(a, b)
-#define GLOBAL(suffix)  PASTE(PREFIX, PASTE(KERNEL, suffix))
+#if GROESTL_ARMV7
 
         .syntax unified
         .arch   armv7-a
@@ -109,5 +107,7 @@
         describe_restores 4, SAVED_INTEGERS
         end_subroutine \name
 .endm
+
+#endif
 
 #endif

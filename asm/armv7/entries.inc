@@ -1,9 +1,26 @@
-// The three entry points of contract 1. A kernel defines FRAME, kernel_tables and five macros:
-//   load_chain              takes the chaining value at `chain` into the kernel's own layout
-//   compress_block          compresses the block at `blocks`, and advances that
-//   store_chain             puts the chaining value back
-//   output_transformation   stores P(h) ^ h at `chain`
-//   permute_states          replaces the states at `p_state` and `q_state` by P and Q of them
+// The three entry points of contract 1. A kernel includes this last.
+//
+// Needs     FRAME, `kernel_tables`, the registers `frame` and `tables`, and five macros, from a layout:
+//           load_chain             takes the chaining value at `chain` into the kernel's own layout
+//           compress_block         compresses the block at `blocks`, and advances that
+//           store_chain            puts the chaining value back
+//           output_transformation  stores P(h) ^ h at `chain`
+//           permute_states         replaces the states at `p_state` and `q_state` by P and Q of them
+// Provides  the functions compress, finish and permute, and the names of their arguments
+
+#ifndef ENTRIES_INC
+#define ENTRIES_INC
+
+#include "abi.inc"
+#include "../common/gas/kernel-name.inc"
+
+#if defined(LANES) && (LANES + 0) != 1
+#error "LANES must be 1 for this kernel"
+#endif
+
+.ifndef kernel_tables
+        .error  "kernel_tables is not defined; before this file, include a layout"
+.else
 
 chain           .req r0
 blocks          .req r1
@@ -47,3 +64,7 @@ q_state         .req r1
         enter   GLOBAL(_permute)
         permute_states
         end_function GLOBAL(_permute)
+
+.endif
+
+#endif

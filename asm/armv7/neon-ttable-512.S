@@ -10,5 +10,7 @@
 
 #include "abi.inc"
 #if GROESTL_ARMV7
-#include "neon-ttable.inc"
+#include "round/ttable.inc"
+#include "layout/ttable.inc"
+#include "entries.inc"
 #endif

@@ -10,5 +10,7 @@
 
 #include "abi.inc"
 #if GROESTL_ARMV7
-#include "neon-vperm.inc"
+#include "round/vperm.inc"
+#include "layout/byte-slice.inc"
+#include "entries.inc"
 #endif

@@ -1,15 +1,33 @@
 // Symbols, registers and the context, under avr-gcc's calling convention.
+//
+// Needs     BITS 256; COMPACT, 0 or 1; REDUCTION, wherever load_reduction is used
+// Provides  function, subroutine and end; enter and leave; the context's WORK, CHAIN, COUNT and COUNT_SIZE; the
+//           registers, among them BANK_A, BANK_U, RESIDENT, RESIDENTS, XL, YL and ZL; for, advance, point_at,
+//           load_reduction; IS_FLAG
+
+#ifndef AVR_ABI_INC
+#define AVR_ABI_INC
+
+#include "../common/gas/groestl.inc"
+#include "../common/gas/symbols.inc"
 
 #if !defined(__AVR_HAVE_MOVW__) || !defined(__AVR_HAVE_LPMX__)
 #error "This kernel needs an AVR with MOVW and LPM Rd, Z, such as -mmcu=atmega163"
 #endif
 
-#ifndef PREFIX
-#define PREFIX
+// Pasting tells 0 from a word such as `no`, which an #if would take for 0 as well.
+#define IS_FLAG(value) PASTE(IS_FLAG_, value)
+#define IS_FLAG_0      1
+#define IS_FLAG_1      1
+
+#if BITS != 256
+#error "BITS must be 256 on the AVR"
 #endif
-#define PASTE_NOW(a, b) a##b
-#define PASTE(a, b)     PASTE_NOW(a, b)
-#define GLOBAL(suffix)  PASTE(PREFIX, PASTE(KERNEL, suffix))
+#if !defined(COMPACT) || !IS_FLAG(COMPACT)
+#error "COMPACT must be defined as 0 or 1"
+#undef COMPACT
+#define COMPACT 0
+#endif
 
 // The context. Byte 8 j + i of a state is row i of column j.
 .set WORK, 0                            // the state that is being permuted; first, so that LDD reaches all of it
@@ -112,3 +130,5 @@
         advance \pointer, \field
     .endif
 .endm
+
+#endif

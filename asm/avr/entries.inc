@@ -2,6 +2,15 @@
 //
 // There is room for the chain and one more state, so P and Q take turns and each reads the message anew.
 // A padded block is never stored: its parts are added straight to the state.
+//
+// Needs     KERNEL; a MixBytes such as round/mix44.inc
+// Provides  the functions init, block and final
+
+#ifndef ENTRIES_INC
+#define ENTRIES_INC
+
+#include "round/in-place.inc"
+#include "../common/gas/kernel-name.inc"
 
 #if COMPACT
 .set UNROLL, 1
@@ -195,3 +204,5 @@ output: rcall   copy_chain
         point_at first_argument, CHAIN+BLOCK-BITS/8
 done:   leave
         end     GLOBAL(_final)
+
+#endif

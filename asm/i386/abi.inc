@@ -1,8 +1,15 @@
-; Entering and leaving a kernel: cdecl calls; ELF and COFF objects.
+; Entering and leaving a kernel: cdecl calls; ELF and COFF objects. A kernel may use all seven registers, and
+; esp stays where ENTRY left it. The assembler's -DPREFIX=acme_ goes before every global symbol.
 ;
-; The kernel defines KERNEL (its name, with _ for -), BITS, and FRAME, the bytes of scratch at esp.
-; The assembler's -DPREFIX=acme_ goes before every global symbol.
-; A kernel may use all seven registers. esp stays where ENTRY left it.
+; Needs     KERNEL, the kernel's name with _ for -; BITS; and FRAME, the bytes of scratch at esp, before the first
+;           ENTRY
+; Provides  ENTRY and RETURN; argument(n); RODATA
+
+%ifndef ABI_INC
+%define ABI_INC
+
+%include "../common/nasm/checks.inc"
+%include "../common/nasm/relocations.inc"
 
 %ifidn __?OUTPUT_FORMAT?__, elf32
     %define ELF
@@ -17,17 +24,15 @@
 
 bits 32
 
-; -w+all lists every relocation. Relative ones are how code reaches its tables, and need no fixing when it is loaded.
-%if __?NASM_VERSION_ID?__ >= 0x02100200
-    [warning -reloc-rel-dword]
-%endif
-
 ; Below the return address lie four saved registers, then the frame. It is aligned to 16 if the caller's is.
 %define PUSHED      20
 %define ALLOCATED   (((FRAME) + PUSHED + 15 & -16) - PUSHED)
 %define argument(n) dword [esp + ALLOCATED + PUSHED + 4 * (n)]
 
 %macro ENTRY 3                          ; compress, finish or permute; a register; the table that it gets the address of
+    NEEDS_WORD "KERNEL"
+    NEEDS "BITS", 256, 512
+    NEEDS_SIZE "FRAME"
     %xdefine symbol groestl%[BITS]_%[KERNEL]_%1
     %ifdef PREFIX
         %xdefine symbol %[PREFIX]%[symbol]
@@ -143,5 +148,7 @@ common_frame:
 
 %macro UNWIND_DATA 0
 %endmacro
+
+%endif
 
 %endif

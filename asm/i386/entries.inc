@@ -1,9 +1,28 @@
-; The three entry points of contract 1, for a kernel that defines
-;   state(perm, copy)   where the frame holds P's state and Q's; a round reads one copy and writes the other
-;   ROUND perm, copy    one round from that copy. Its number is `round` + copy
-;   UNIT                the bytes that `unit` holds, and MOVE and ADD_TO, which work on it
-;   START, FINISH       what comes first and last in a call
-; h stays in the caller's memory, and the arguments in the caller's stack.
+; The three entry points of contract 1. h stays in the caller's memory, and the arguments in the caller's stack.
+; A kernel includes this last.
+;
+; Needs     from a round:
+;           state(perm, copy)  where the frame holds P's state and Q's; a round reads one copy and writes the
+;           other
+;           ROUND perm, copy   one round from that copy. Its number is `round` + copy
+;           UNIT               the bytes that `unit` holds, and MOVE and ADD_TO, which work on it
+;           START, FINISH      what comes first and last in a call
+; Provides  the functions compress, finish and permute
+
+%ifndef ENTRIES_INC
+%define ENTRIES_INC
+
+%include "abi.inc"
+%include "../common/nasm/groestl.inc"
+
+NEEDS_ONE_LANE
+NEEDS_MACRO "ROUND", "a round"
+NEEDS_MACRO "state", "a round"
+NEEDS_MACRO "UNIT", "a round"
+NEEDS_MACRO "MOVE", "a round"
+NEEDS_MACRO "ADD_TO", "a round"
+NEEDS_MACRO "START", "a round"
+NEEDS_MACRO "FINISH", "a round"
 
 %define chain   argument(0)
 %define blocks  argument(1)
@@ -108,3 +127,5 @@ ENTRY permute, tables, t_tables
     SET_STATE first, state(P, 0)
     FINISH
 RETURN
+
+%endif

@@ -10,8 +10,5 @@
 %define KERNEL mmx
 %define BITS   256
 
-%include "abi.inc"
-%include "../x86_64/groestl.inc"
-%include "tables.inc"
-%include "mmx.inc"
+%include "round/ttable-mmx.inc"
 %include "entries.inc"

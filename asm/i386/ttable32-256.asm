@@ -10,8 +10,5 @@
 %define KERNEL ttable32
 %define BITS   256
 
-%include "abi.inc"
-%include "../x86_64/groestl.inc"
-%include "tables.inc"
-%include "ttable32.inc"
+%include "round/ttable32.inc"
 %include "entries.inc"

@@ -1,10 +1,18 @@
 ; Entering and leaving a kernel: System V and Win64 calls; ELF, Mach-O and COFF objects.
-;
-; The kernel defines KERNEL (its name, with _ for -) and BITS, and where they apply
-;   FRAME    bytes of scratch at rsp, which is aligned to 64
-;   SAVED    the callee-saved registers that it uses, among rbx and r12 to r15
-;   VECTOR   the width in bytes of its vector registers, and VEX if it encodes them so
 ; The assembler's -DPREFIX=acme_ goes before every global symbol.
+;
+; Needs     KERNEL, the kernel's name with _ for -, and BITS, before the first ENTRY. Where they apply, also:
+;           FRAME, the bytes of scratch at rsp, which is aligned to 64;
+;           SAVED, the callee-saved registers that the kernel uses, among rbx and r12 to r15;
+;           VECTOR, the width in bytes of its vector registers, and VEX if it encodes them so
+; Provides  ENTRY and RETURN; argument0 to argument3; RODATA; TARGET and MARK, for labels; ALIGN_CODE
+
+%ifndef ABI_INC
+%define ABI_INC
+
+%include "../common/nasm/checks.inc"
+%include "../common/nasm/loops.inc"
+%include "../common/nasm/relocations.inc"
 
 %ifidn __?OUTPUT_FORMAT?__, elf64
     %define ELF
@@ -23,48 +31,9 @@
 bits 64
 default rel
 
-; -w+all lists every relocation. Relative ones are how code reaches its tables, and need no fixing when it is loaded.
-%macro RELOCATION_WARNING 1
-    %if __?NASM_VERSION_ID?__ >= 0x02100200
-        [warning %1]
-    %endif
-%endmacro
-RELOCATION_WARNING -reloc-rel-dword
-
 %if __?NASM_VERSION_ID?__ < 0x02100000  ; it lacks `cpu noevex`, and prefers VEX anyway
     %define noevex any
 %endif
-
-; EACH STEP, 0, 3, 6 runs STEP 0, STEP 3, STEP 6.
-%macro EACH 2-*
-    %define %%step %1
-    %rep %0 - 1
-        %rotate 1
-        %%step %1
-    %endrep
-%endmacro
-
-; COUNT STEP, 3 runs STEP 0, STEP 1, STEP 2. Further arguments are passed on after the index.
-; NASM has no recursion, so a STEP cannot use COUNT itself.
-%macro COUNT 2-3+
-    %assign %%index 0
-    %rep %2
-        %if %0 == 3
-            %1 %%index, %3
-        %else
-            %1 %%index
-        %endif
-        %assign %%index %%index + 1
-    %endrep
-%endmacro
-
-%macro REVERSED 2-*                     ; like EACH, from the last argument to the first
-    %define %%step %1
-    %rep %0 - 1
-        %rotate -1
-        %%step %1
-    %endrep
-%endmacro
 
 ; Arguments arrive in System V's registers on every platform.
 %define argument0 rdi
@@ -96,6 +65,16 @@ RELOCATION_WARNING -reloc-rel-dword
 %endmacro
 
 %macro ENTRY 1                          ; compress, finish or permute
+    NEEDS_WORD "KERNEL"
+    NEEDS "BITS", 256, 512
+    NEEDS_FLAG "VEX"
+    %ifndef VECTOR
+        %assign VECTOR 0
+    %endif
+    NEEDS "VECTOR", 0, 8, 16, 32, 64
+    %ifdef SAVED
+        EACH CHECK_SAVED, SAVED
+    %endif
     %xdefine symbol groestl%[BITS]_%[KERNEL]_%1
     %ifdef PREFIX
         %xdefine symbol %[PREFIX]%[symbol]
@@ -125,6 +104,7 @@ symbol:
     %endif
     MARK .entered
     %ifdef FRAME
+        NEEDS_SIZE "FRAME"
         sub     rsp, FRAME
         and     rsp, -64
     %endif
@@ -149,10 +129,13 @@ symbol:
     %assign saved_count 0
 %endmacro
 
-%ifndef VECTOR
-    %assign VECTOR 0
-%endif
 %assign saved_count 0
+
+%macro CHECK_SAVED 1.nolist
+    %ifndef number_of_%1
+        %fatal "SAVED may list only rbx, r12, r13, r14 and r15"
+    %endif
+%endmacro
 
 %macro SAVE 1
     push    %1
@@ -171,12 +154,6 @@ symbol:
 %assign number_of_r13 13
 %assign number_of_r14 14
 %assign number_of_r15 15
-
-%macro ADDRESSES 1+                     ; data that the object format wants as absolute relocations
-    RELOCATION_WARNING -reloc-abs
-    %1
-    RELOCATION_WARNING *reloc-abs
-%endmacro
 
 %ifdef ELF
 
@@ -322,5 +299,7 @@ common_frame:
     section .pdata rdata align=4
     ADDRESSES dd symbol wrt ..imagebase, .end wrt ..imagebase, %%info wrt ..imagebase
 %endmacro
+
+%endif
 
 %endif

@@ -14,10 +14,7 @@
 %define REGISTERS 8
 %define DOUBLING  shuffle
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "aes.inc"
-%include "round-rows.inc"
-%include "together.inc"
+%include "sbox/aesni.inc"
+%include "round/mix48-8reg.inc"
+%include "layout/pq-parallel.inc"
 %include "entries.inc"

@@ -5,7 +5,7 @@
 ; @rank      50
 ; @consttime yes
 ;
-; A register holds two rows of P in its low lane, and the same two of Q in its high lane.
+; A register holds two rows of P in its low segment, and the same two of Q in its high segment.
 
 %define KERNEL    avx2_aesni
 %define BITS      256
@@ -15,10 +15,7 @@
 %define DOUBLING  shuffle
 %define SPLIT_AES
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "aes.inc"
-%include "round-pairs.inc"
-%include "together.inc"
+%include "sbox/aesni.inc"
+%include "round/mix48-4reg.inc"
+%include "layout/pq-parallel.inc"
 %include "entries.inc"

@@ -5,7 +5,7 @@
 ; @rank      50
 ; @consttime yes
 ;
-; A register holds one row of P in its low lane, and the same row of Q in its high lane.
+; A register holds one row of P in its low segment, and the same row of Q in its high segment.
 
 %define KERNEL    avx2_aesni
 %define BITS      512
@@ -15,11 +15,8 @@
 %define DOUBLING  shuffle
 %define SPLIT_AES
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "aes.inc"
-%include "round-rows.inc"
-%include "together.inc"
-%include "output-pairs.inc"
+%include "sbox/aesni.inc"
+%include "round/mix48-8reg.inc"
+%include "layout/pq-parallel.inc"
+%include "layout/output-512.inc"
 %include "entries.inc"

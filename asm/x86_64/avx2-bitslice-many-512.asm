@@ -11,11 +11,8 @@
 %define BITS      512
 %define VECTOR    32
 %define REGISTERS 8
+%define LANES     2
 %define VEX
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "round-planes.inc"
-%include "planes-in-turn.inc"
+%include "bitslice/pq-serial.inc"
 %include "entries.inc"

@@ -5,8 +5,8 @@
 ; @rank      70
 ; @consttime yes
 ;
-; A register holds rows i and i + 4 of P in its low lane, and two rows of Q in its high lane. The round is
-; that of xor3-pairs.inc, fitted to sixteen registers and plain XOR:
+; A register holds rows i and i + 4 of P in its low segment, and two rows of Q in its high segment.
+; The round is that of round/gfni-4reg.inc, fitted to sixteen registers and plain XOR:
 ;
 ;   u[i] = 3 s[i] + 5 s[i+1] + 2 s[i+6]
 ;   b[i] = 2 s[i+7] + 5 s[i+7] + u[i+2] + u[i+3] + u[i+5]
@@ -21,9 +21,7 @@
 
 cpu noevex
 
-%include "groestl.inc"
-%include "gfni.inc"
-%include "scaled.inc"
+%include "layout/gfni-state.inc"
 
 ; The round makes these for the rows 7, 0, 1 and 2. The other four rows are the same with halves swapped.
 %define place(i)   ((i) + 1 & 3)
@@ -42,7 +40,7 @@ cpu noevex
     vpxor   %1, %1, %2
 %endmacro
 
-%macro SHIFT_PAIR 1
+%macro SHIFT_FOR_GFNI 1
     vpshufb times3(%1), row(%1), shift(%1)
 %endmacro
 
@@ -92,7 +90,7 @@ cpu noevex
 
 %macro ROUND 0
     sub     step, -4 * VECTOR
-    EACH SHIFT_PAIR, 2, 7, 1, 0
+    EACH SHIFT_FOR_GFNI, 2, 7, 1, 0
     EACH TIMES_2, 2, 7, 1, 0
     EACH TIMES_5, 2, 7, 1, 0
     EACH TIMES_3, 0, 1, 7, 2
@@ -106,6 +104,6 @@ cpu noevex
 RODATA
 rounds_table: ROUNDS_TABLE 2, 3, 5
 
-%include "zipped.inc"
-%include "scaled-blocks.inc"
+%include "transpose/avx2-4reg.inc"
+%include "layout/gfni-pq-parallel.inc"
 %include "entries.inc"

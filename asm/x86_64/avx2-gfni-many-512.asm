@@ -12,12 +12,10 @@
 %define VECTOR    32
 %define VEX
 %define REGISTERS 8
+%define LANES     2
 %define DOUBLING  gfni
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "aes.inc"
-%include "round-rows.inc"
-%include "in-turn.inc"
+%include "sbox/aesni.inc"
+%include "round/mix48-8reg.inc"
+%include "layout/pq-serial.inc"
 %include "entries.inc"

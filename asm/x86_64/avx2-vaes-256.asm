@@ -5,7 +5,7 @@
 ; @rank      60
 ; @consttime yes
 ;
-; A register holds two rows of P in its low lane, and the same two of Q in its high lane.
+; A register holds two rows of P in its low segment, and the same two of Q in its high segment.
 
 %define KERNEL    avx2_vaes
 %define BITS      256
@@ -14,10 +14,7 @@
 %define REGISTERS 4
 %define DOUBLING  blend
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "aes.inc"
-%include "round-pairs.inc"
-%include "together.inc"
+%include "sbox/aesni.inc"
+%include "round/mix48-4reg.inc"
+%include "layout/pq-parallel.inc"
 %include "entries.inc"

@@ -5,7 +5,7 @@
 ; @rank      60
 ; @consttime yes
 ;
-; A register holds one row of P in its low lane, and the same row of Q in its high lane.
+; A register holds one row of P in its low segment, and the same row of Q in its high segment.
 
 %define KERNEL    avx2_vaes
 %define BITS      512
@@ -14,11 +14,8 @@
 %define REGISTERS 8
 %define DOUBLING  blend
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "aes.inc"
-%include "round-rows.inc"
-%include "together.inc"
-%include "output-pairs.inc"
+%include "sbox/aesni.inc"
+%include "round/mix48-8reg.inc"
+%include "layout/pq-parallel.inc"
+%include "layout/output-512.inc"
 %include "entries.inc"

@@ -5,8 +5,10 @@
 ; @rank      80
 ; @consttime yes
 ;
-; A state is one register, in the specification's order. One message is bound by the latency of P, so
-; this is the round with the shortest chain: the S-box times each of MixBytes' factors, one VPERMB for
+; A state is one register, in the specification's order:   | column 0 | column 1 | ... | column 7 |
+;
+; One message is bound by the latency of P, so this is the round with the shortest chain:
+; the S-box times each of MixBytes' factors, one VPERMB for
 ; each of the eight terms (it does ShiftBytes too), and two levels of XOR. GFNI and VPERMB compete for
 ; ports, so only the factors 2, 3 and 5 use GFNI; 4 and 7 are their sums, and are gathered last.
 
@@ -15,11 +17,16 @@
 %define VECTOR 64
 %define VEX
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "avx512.inc"
+%include "isa/vectors.inc"
+%include "isa/avx512.inc"
+%include "sbox/gfni.inc"
+%include "round/loop.inc"
+%include "layout/arguments.inc"
 
-%define vector(=n)      zmm %+ n
+NEEDS "BITS", 256
+NEEDS "VECTOR", 64
+NEEDS_ONE_LANE
+
 %define state(perm)     vector(perm)
 %define h               zmm2
 %define times2          zmm3
@@ -44,7 +51,7 @@
     vpermb  %1, gather(%2, %3), times%[%%factor]
 %endmacro
 
-%macro ROUND 1
+%macro STATE_ROUND 1
     vgf2p8affineinvqb times2, state(%1), matrix2, 0
     vgf2p8affineinvqb times5, state(%1), matrix5, 0
     vgf2p8affineinvqb times3, state(%1), matrix3, 0
@@ -64,11 +71,11 @@
     XOR3    state(%1), partial, term_a
 %endmacro
 
-%macro ALL_ROUNDS 1-2                   ; the permutations
+%macro STATE_ROUNDS 1-2                 ; the permutations
     lea     constants, [round_constants + 2 * BLOCK]
     lea     constants_end, [constants + 2 * BLOCK * ROUNDS]
     ROUND_LOOP %0 * COLUMNS, %%rounds
-    EACH ROUND, %{1:-1}
+    EACH STATE_ROUND, %{1:-1}
     add     constants, 2 * BLOCK
     cmp     constants, constants_end
     jne     %%rounds
@@ -94,7 +101,7 @@
     vmovdqu64 state(P), [blocks + offset]
     vpxorq  state(Q), state(P), first_constant(Q)
     XOR3    state(P), h, first_constant(P)
-    ALL_ROUNDS P, Q
+    STATE_ROUNDS P, Q
     XOR3    h, state(P), state(Q)
 %endmacro
 
@@ -104,7 +111,7 @@
 
 %macro OUTPUT 0
     vpxorq  state(P), h, first_constant(P)
-    ALL_ROUNDS P
+    STATE_ROUNDS P
     vpxorq  h, h, state(P)
     STORE_CHAIN
 %endmacro
@@ -115,7 +122,7 @@
     vmovdqu64 state(Q), [q_state]
     vpxorq  state(P), state(P), first_constant(P)
     vpxorq  state(Q), state(Q), first_constant(Q)
-    ALL_ROUNDS P, Q
+    STATE_ROUNDS P, Q
     vmovdqu64 [p_state], state(P)
     vmovdqu64 [q_state], state(Q)
 %endmacro

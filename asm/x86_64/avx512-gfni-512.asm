@@ -5,26 +5,32 @@
 ; @rank      80
 ; @consttime yes
 ;
-; A register's four lanes are rows i and i + 4 of P, then the same two of Q. It is named for row i.
-; MixBytes is that of round-rows.inc, for the rows 0, 3, 6 and 1, which cover all eight. It needs each
+; A register is named for its row i:   | P row i | P row i+4 | Q row i | Q row i+4 |
+;
+; MixBytes is that of round/mix48-8reg.inc, for the rows 0, 3, 6 and 1, which cover all eight. It needs each
 ; register of the S-box both ways round, and ShiftBytes provides them: by VPSHUFB as it is, and by VPERMB
-; with its rows swapped. So data crosses lanes only once in a round.
+; with its rows swapped. So data crosses segments only once in a round.
 
 %define KERNEL avx512_gfni
 %define BITS   512
 %define VECTOR 64
 %define VEX
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "avx512.inc"
+%include "isa/vectors.inc"
+%include "isa/avx512.inc"
+%include "sbox/gfni.inc"
+%include "round/loop.inc"
+%include "layout/arguments.inc"
+
+NEEDS "BITS", 512
+NEEDS "VECTOR", 64
+NEEDS_ONE_LANE
 
 ; Register n, for n = 0 to 3, holds row 3n.
-%define vector(=n)  zmm %+ n
 %define half(=n)    ymm %+ n
 %define b(n)        vector(n)
-%define s(i)        vector(4 + ((i) & 7))
-%define z(i)        s((i) + 6)
+%define a(i)        vector(4 + ((i) & 7))
+%define z(i)        a((i) + 6)
 %define x(i)        vector(12 + ((i) & 7))
 %define h(n)        vector(20 + (n))    ; with the first round's constant added; the Q half is only that
 %define shift(n)    vector(24 + (n))    ; the shuffles that swap; the others are read from memory
@@ -37,48 +43,48 @@
 %define keys_end r10
 %define first_constant(n) [round_keys + VECTOR * (n)]
 
-%macro SUB_BYTES 1
+%macro SUB_ROWS 1
     vgf2p8affineinvqb b(%1), b(%1), sbox_matrix, 0
 %endmacro
 
 %macro SHIFT_AND_SWAP 1
-    vpermb  s(3 * %1 + 4), shift(%1), b(%1)
+    vpermb  a(3 * %1 + 4), shift(%1), b(%1)
 %endmacro
 
-%macro SHIFT_BYTES 1
-    vpshufb s(3 * %1), b(%1), [shifts + VECTOR * %1]
+%macro SHIFT_IN_PLACE 1
+    vpshufb a(3 * %1), b(%1), [shifts + VECTOR * %1]
 %endmacro
 
-%macro MAKE_X 1
-    vpxorq  x(%1), s(%1), s(%1 + 1)
+%macro SUM_X 1
+    vpxorq  x(%1), a(%1), a(%1 + 1)
 %endmacro
 
-%macro MAKE_4Y 1                        ; the spare input of the XOR takes a quarter of the next constant
+%macro SUM_4Y 1                         ; the spare input of the XOR takes a quarter of the next constant
     vmovdqa64 b(%1), [keys + VECTOR * %1]
     XOR3    b(%1), x(3 * %1 + 3), x(3 * %1 + 6)
     vgf2p8mulb b(%1), b(%1), fours
 %endmacro
 
-%macro MAKE_Z 1
+%macro SUM_Z 1
     XOR3    z(%1), x(%1), x(%1 + 2)
 %endmacro
 
-%macro MAKE_B 1
+%macro SUM_B 1
     vgf2p8mulb x(%1), z(3 * %1 + 7), twos
     XOR3    b(%1), x(%1), z(3 * %1 + 4)
 %endmacro
 
-%macro ALL_ROUNDS 0
+%macro PQ_ROUNDS 0
     lea     keys, [round_keys + 4 * VECTOR]
     lea     keys_end, [keys + 4 * VECTOR * ROUNDS]
     ROUND_LOOP 2 * COLUMNS, %%rounds
-    COUNT SUB_BYTES, 4
+    COUNT SUB_ROWS, 4
     COUNT SHIFT_AND_SWAP, 4
-    COUNT SHIFT_BYTES, 4
-    EACH MAKE_X, 3, 6, 1, 7, 4, 2, 5, 0
-    COUNT MAKE_4Y, 4
-    EACH MAKE_Z, 7, 2, 5, 0, 4
-    COUNT MAKE_B, 4
+    COUNT SHIFT_IN_PLACE, 4
+    EACH SUM_X, 3, 6, 1, 7, 4, 2, 5, 0
+    COUNT SUM_4Y, 4
+    EACH SUM_Z, 7, 2, 5, 0, 4
+    COUNT SUM_B, 4
     add     keys, 4 * VECTOR
     cmp     keys, keys_end
     jne     %%rounds
@@ -102,16 +108,16 @@
     vpermi2b vector(%2 + %1), x(0), x(1)
 %endmacro
 
-%macro LOAD_ROWS 1-2 0                  ; a state, into both halves of b
+%macro LOAD_BOTH_HALVES 1-2 0           ; a state, into both halves of b
     vmovdqu64 x(0), [%1]
     vmovdqu64 x(1), [%1 + VECTOR]
     COUNT PICK_ROWS, 4, %2
 %endmacro
 
 %macro STORE_COLUMNS 3-*                ; address, permutation, which halves of the state
-    %assign %%lanes %2 == P ? 0b01_00_01_00 : 0b11_10_11_10
-    vshufi64x2 x(0), b(0), b(1), %%lanes
-    vshufi64x2 x(1), b(2), b(3), %%lanes
+    %assign %%segments %2 == P ? 0b01_00_01_00 : 0b11_10_11_10
+    vshufi64x2 x(0), b(0), b(1), %%segments
+    vshufi64x2 x(1), b(2), b(3), %%segments
     %xdefine %%address %1
     %rep %0 - 2
         vmovdqa64 x(2), [to_columns + VECTOR * %3]
@@ -136,23 +142,23 @@
 
 %macro ADD_P_AND_Q_TO_H 1
     vextracti64x4 half(4 + %1), b(%1), 1
-    vpternlogd h(%1){p_half}, b(%1), s(%1), 0x96
+    vpternlogd h(%1){p_half}, b(%1), a(%1), 0x96
 %endmacro
 
 %macro TAKE_Q_HALF 1
-    vpblendmd b(%1){p_half}, s(%1), b(%1)
+    vpblendmd b(%1){p_half}, a(%1), b(%1)
 %endmacro
 
 %macro LOAD_CHAIN 0
     LOAD_TABLES
-    LOAD_ROWS chain
+    LOAD_BOTH_HALVES chain
     COUNT START_H, 4
 %endmacro
 
 %macro COMPRESS_BLOCK 0
-    LOAD_ROWS blocks + offset
+    LOAD_BOTH_HALVES blocks + offset
     COUNT ADD_TO_B, 4, h
-    ALL_ROUNDS
+    PQ_ROUNDS
     COUNT ADD_P_AND_Q_TO_H, 4
 %endmacro
 
@@ -164,7 +170,7 @@
 
 %macro OUTPUT 0
     COUNT SET_B, 4, h
-    ALL_ROUNDS
+    PQ_ROUNDS
     COUNT ADD_FEED_FORWARD, 4
     STORE_COLUMNS chain, P, 1
 %endmacro
@@ -175,11 +181,11 @@
 
 %macro PERMUTE 0
     LOAD_TABLES
-    LOAD_ROWS p_state
-    LOAD_ROWS q_state, 4
+    LOAD_BOTH_HALVES p_state
+    LOAD_BOTH_HALVES q_state, 4
     COUNT TAKE_Q_HALF, 4
     COUNT ADD_TO_B, 4, first_constant
-    ALL_ROUNDS
+    PQ_ROUNDS
     STORE_COLUMNS p_state, P, 0, 1
     STORE_COLUMNS q_state, Q, 0, 1
 %endmacro

@@ -13,10 +13,7 @@
 %define VECTOR    64
 %define VEX
 %define REGISTERS 8
+%define LANES     4
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "avx512.inc"
-%include "round-many-gfni.inc"
+%include "round/gfni-many.inc"
 %include "entries.inc"

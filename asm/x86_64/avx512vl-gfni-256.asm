@@ -6,7 +6,7 @@
 ; @bestfor   zen4
 ; @consttime yes
 ;
-; A register holds two rows of P in its low lane, and two of Q in its high lane.
+; A register holds two rows of P in its low segment, and two of Q in its high segment.
 
 %define KERNEL    avx512vl_gfni
 %define BITS      256
@@ -14,17 +14,14 @@
 %define VEX
 %define REGISTERS 4
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "avx512.inc"
-%include "scaled.inc"
-%include "xor3-pairs.inc"
+%include "layout/gfni-state.inc"
+%include "round/gfni-4reg.inc"
 
-%define ROUND PAIRS_ROUND
+%define ROUND GFNI_4REG_ROUND
 
 RODATA
 rounds_table: ROUNDS_TABLE 2, 3, 5
 
-%include "gathered.inc"
-%include "scaled-blocks.inc"
+%include "transpose/vpermi2b.inc"
+%include "layout/gfni-pq-parallel.inc"
 %include "entries.inc"

@@ -6,8 +6,8 @@
 ; @bestfor   zen4
 ; @consttime yes
 ;
-; A register holds a row of P in its low lane, and one of Q in its high lane. The output transformation has
-; no Q, so there P spreads over both lanes of four registers: even columns low, odd columns high.
+; A register holds a row of P in its low segment, and one of Q in its high segment. The output transformation has
+; no Q, so there P spreads over both segments of four registers: even columns low, odd columns high.
 
 %define KERNEL    avx512vl_gfni
 %define BITS      512
@@ -15,12 +15,9 @@
 %define VEX
 %define REGISTERS 8
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "avx512.inc"
-%include "scaled.inc"
-%include "xor3-rows.inc"
-%include "xor3-pairs.inc"
+%include "layout/gfni-state.inc"
+%include "round/gfni-mix-8reg.inc"
+%include "round/gfni-4reg.inc"
 
 %define twice(i) vector(8 + ((i) & 7))
 %define v(i)     vector(16 + ((i) & 7)) ; first the shifted row
@@ -55,16 +52,14 @@
     COUNT ROW_B, 8
 %endmacro
 
-%include "gathered.inc"
-%include "scaled-blocks.inc"
+%include "transpose/vpermi2b.inc"
+%include "layout/gfni-pq-parallel.inc"
 
 %macro OUTPUT 0
-    TO_COLUMNS
+    GATHER_COLUMNS
     vmovdqa64 old_h, half(1)
-    %assign REGISTERS 4
-    COUNT GATHER_ROW, 4, row, to_pairs
-    ALL_ROUNDS output_table, PAIRS_ROUND
-    %assign REGISTERS 8
+    WITH_REGISTERS 4, COUNT GATHER_ROW, 4, row, to_pairs
+    WITH_REGISTERS 4, GFNI_ROUNDS output_table, GFNI_4REG_ROUND
     vinserti64x4 wide(row(0)), wide(row(0)), row(1), 1
     vinserti64x4 wide(row(2)), wide(row(2)), row(3), 1
     vmovdqa64 half(1), [from_pairs + HALF]
@@ -75,10 +70,8 @@
 
 RODATA
 rounds_table: ROUNDS_TABLE 2, 3, 7
-%assign REGISTERS 4
-output_table: ROUNDS_TABLE 2, 3, 5
+output_table: WITH_REGISTERS 4, ROUNDS_TABLE 2, 3, 5
 align 64, db 0
-GATHER_TABLES to_pairs, from_pairs, VECTOR
-%assign REGISTERS 8
+WITH_REGISTERS 4, GATHER_TABLES to_pairs, from_pairs, VECTOR
 
 %include "entries.inc"

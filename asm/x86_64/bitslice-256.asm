@@ -11,11 +11,6 @@
 %define BITS      256
 %define VECTOR    16
 %define REGISTERS 8
-%define TOGETHER
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "round-planes.inc"
-%include "planes-together.inc"
+%include "bitslice/pq-parallel.inc"
 %include "entries.inc"

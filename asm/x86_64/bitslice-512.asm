@@ -12,9 +12,5 @@
 %define VECTOR    16
 %define REGISTERS 8
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "round-planes.inc"
-%include "planes-in-turn.inc"
+%include "bitslice/pq-serial.inc"
 %include "entries.inc"

@@ -1,30 +1,26 @@
-; The three entry points of contract 1, built from five macros that the kernel defines:
-;   LOAD_CHAIN       takes the chaining value at `chain` into the kernel's own layout
-;   COMPRESS_BLOCK   compresses the block at `blocks` + `offset`
-;   STORE_CHAIN      puts the chaining value back
-;   OUTPUT           stores the second half of P(h) ^ h in the second half of `chain`
-;   PERMUTE          replaces the states at `p_state` and `q_state` by P and Q of them
-; With several lanes, `blocks` is an array of pointers and `offset` applies to each.
+; The three entry points of contract 1. A kernel includes this last.
+;
+; Needs     five macros, from a layout or from the kernel itself:
+;           LOAD_CHAIN      takes the chaining value at `chain` into the kernel's own layout
+;           COMPRESS_BLOCK  compresses the block at `blocks` + `offset`
+;           STORE_CHAIN     puts the chaining value back
+;           OUTPUT          stores the second half of P(h) ^ h in the second half of `chain`
+;           PERMUTE         replaces the states at `p_state` and `q_state` by P and Q of them
+; Provides  the functions compress, finish and permute
 
-%define chain   argument0
-%define blocks  argument1
-%define count   argument2
-%define last    argument3
-%define offset  r8
-%define p_state argument0
-%define q_state argument1
+%ifndef ENTRIES_INC
+%define ENTRIES_INC
 
-; Starts the loop %2, whose every pass does one round of %1 columns. The estimator looks for compress's.
-%macro ROUND_LOOP 2
-    ALIGN_CODE 32
-    %ifdef in_compress
-        %assign %%columns %1
-        MARK .round_loop_%[%%columns]_%[loops]
-        %assign loops loops + 1
-    %endif
-    TARGET %2
-%endmacro
-%assign loops 0
+%include "abi.inc"
+%include "groestl.inc"
+%include "layout/arguments.inc"
+%include "round/loop.inc"
+
+NEEDS_MACRO "LOAD_CHAIN", "a layout"
+NEEDS_MACRO "COMPRESS_BLOCK", "a layout"
+NEEDS_MACRO "STORE_CHAIN", "a layout"
+NEEDS_MACRO "OUTPUT", "a layout"
+NEEDS_MACRO "PERMUTE", "a layout"
 
 %macro COMPRESS_BLOCKS 0
     xor     offset, offset
@@ -61,3 +57,5 @@ RETURN
 ENTRY permute
     PERMUTE
 RETURN
+
+%endif

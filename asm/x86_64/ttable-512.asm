@@ -10,7 +10,5 @@
 %define KERNEL ttable
 %define BITS   512
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "ttable.inc"
+%include "round/ttable.inc"
 %include "entries.inc"

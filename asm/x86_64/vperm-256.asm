@@ -12,9 +12,6 @@
 %define VECTOR    16
 %define REGISTERS 8
 
-%include "abi.inc"
-%include "groestl.inc"
-%include "slice.inc"
-%include "round-vperm.inc"
-%include "together.inc"
+%include "round/vperm.inc"
+%include "layout/pq-parallel.inc"
 %include "entries.inc"

@@ -14,16 +14,18 @@ from groestl_lab.targets import TARGETS
 
 
 def audit(folder, architecture, edits, static=False):
-    """Audit the sample after edits to it or to abi.inc. A `|` starts a new line."""
+    """Audit the sample after edits to it, to abi.inc or to the notes. A `|` starts a new line."""
     sample = ROOT / "scripts/tests/audit" / f"sample-256{TARGETS[architecture].suffix}"
-    texts = {path.name: path.read_text() for path in (sample, ROOT / "asm" / architecture / "abi.inc")}
+    texts = {f"own/{path.name}": path.read_text() for path in (sample, ROOT / "asm" / architecture / "abi.inc")}
+    texts["common/gas/notes.inc"] = (ROOT / "asm/common/gas/notes.inc").read_text()
     for old, new in edits.items():
         old = {"body": "(;|//) body", "tail": "(;|//) tail", "requires": "(?<=@requires  ).*"}.get(old, old)
         name = next(name for name, text in texts.items() if re.search(old, text))
         texts[name] = re.sub(old, new.replace("|", "\n"), texts[name])
     for name, text in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
-    return examine(read_kernel(folder / sample.name, architecture), static=static)
+    return examine(read_kernel(folder / "own" / sample.name, architecture), static=static)
 
 
 def failures(result):

@@ -229,7 +229,8 @@ def test_a_failing_disk_leaves_the_folder_as_it_was(pair, monkeypatch, name):
 
 
 def as_gas(folder, body):
-    tags = "; @requires avx512\n; @lanes 1\n; @rank 1\n%define KERNEL odd\n%define BITS 256\n"
+    tags = "; @contract 1\n; @technique Odd\n; @requires avx512\n; @lanes 1\n; @rank 1\n; @consttime no\n"
+    tags += "%define KERNEL odd\n%define BITS 256\n"
     text = f'{tags}%include "{ROOT}/asm/x86_64/abi.inc"\nRODATA\ntable: dq 1\nENTRY compress\n{body}\nRETURN\n'
     (folder / "odd-256.asm").write_text(text)
     return for_c_compiler(read_kernel(folder / "odd-256.asm", "x86_64"))

@@ -53,10 +53,8 @@ def test_a_kernel_takes_every_check_and_leaves_nothing_behind(lab, tmp_path, lin
 
 
 def test_a_kernel_with_a_built_in_name_runs_its_own_code(lab, tmp_path):
-    entries = (ROOT / "asm/x86_64/entries.inc").read_text()
-    broken = entries.replace("xor     offset, offset", "ud2", 1)
-    assert broken != entries
-    write(tmp_path, {"ttable-256.asm": KERNEL, "entries.inc": broken})
+    entries = "".join(f"ENTRY {name}\nud2\nRETURN\n" for name in ("compress", "finish", "permute"))
+    write(tmp_path, {"ttable-256.asm": KERNEL, "entries.inc": entries})  # which hides the lab's
     row = guests_of(lab("check", *loading(tmp_path / "ttable-256.asm")))["ttable-256.asm"]
     assert row["detail"] == "registers: it crashed: Illegal instruction"
 

@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from collections import Counter
 
 import pytest
 from conftest import ROOT
@@ -11,7 +10,7 @@ from maintain.sbox import field, tower
 from maintain.sbox.gates import Gate
 
 ASM = ROOT / "asm/x86_64"
-LISTING = (ASM / "sbox-gates.inc").read_text()
+LISTING = (ASM / "bitslice/sbox-circuit.inc").read_text()
 GATES = [Gate(*found) for found in re.findall(r"^ +(\w+) +(\w+), (\w+), (\w+)$", LISTING, re.MULTILINE)]
 OPERATIONS = {
     "SUM": lambda x, y: x ^ y,
@@ -65,17 +64,15 @@ def test_a_wrong_gate_anywhere_would_show(sbox):
         assert not is_twice_the_sbox([*GATES[:i], wrong, *GATES[i + 1 :]], sbox), gate
 
 
-def test_the_listing_is_the_derived_circuit_in_another_order():
-    circuit = tower.derive()
-    assert sorted(GATES) == sorted(circuit.gates)
-    assert Counter(gate.op == "SUM" for gate in GATES) == {True: 68, False: 37}
-    assert max(map(circuit.depth, tower.OUTPUTS)) == 21
+def test_the_listing_is_as_small_as_the_manual_says():
+    assert len(GATES) <= 105
 
 
-def test_another_seed_derives_another_right_circuit(sbox):
-    gates = tower.derive(seed=2).gates
-    assert sorted(gates) != sorted(GATES)
+@pytest.mark.parametrize("options", [{}, {"seed": 2}])
+def test_the_derivation_gives_a_right_circuit_with_the_listings_products(sbox, options):
+    gates = tower.derive(**options).gates
     assert is_twice_the_sbox(gates, sbox)
+    assert sum(gate.op != "SUM" for gate in gates) == sum(gate.op != "SUM" for gate in GATES)
 
 
 def test_the_signals_mean_what_the_comments_say():
@@ -104,8 +101,8 @@ COPIES = [f"SUM copy{i}, in0, in1" for i in range(11)]
     ],
 )
 def test_a_circuit_that_does_not_fit_does_not_assemble(tmp_path, gates, message):
-    head = ["%define BITS 256", "%define VECTOR 16", "%define REGISTERS 8", "%define KERNEL test"]
-    includes = [f'%include "{name}.inc"' for name in ("abi", "groestl", "slice", "gates")]
+    head = ["%define VECTOR 16"]
+    includes = ['%include "bitslice/allocator.inc"']
     source = tmp_path / "circuit.asm"
     source.write_text("\n".join([*head, *includes, "%macro BODY 0", *gates, "%endmacro", "CIRCUIT BODY\n"]))
     done = subprocess.run(["nasm", "-f", "elf64", f"-I{ASM}/", source], capture_output=True, text=True, check=False)

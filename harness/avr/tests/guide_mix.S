@@ -1,4 +1,4 @@
-// @technique A kernel with one of the Implementation Guide's forms of MixBytes in place of mix.inc.
+// @technique A kernel with one of the Implementation Guide's forms of MixBytes in place of round/mix44.inc.
 // @consttime yes
 //
 //   x(i) = a(i) + a(i+1)
@@ -10,7 +10,6 @@
 #define BITS    256
 #define COMPACT 0
 
-#include "../aarch64/groestl.inc"
 #include "abi.inc"
 
 // A bank holds its rows in the order 0 3 6 1 4 7 2 5, so each register and the next sum to a y.
@@ -102,6 +101,4 @@
     .endif
 .endm
 
-#include "tables.inc"
-#include "rounds.inc"
 #include "entries.inc"

@@ -1,4 +1,4 @@
-"""Print the gates of asm/x86_64/sbox-gates.inc, in the order of their derivation."""
+"""Print the gates of asm/x86_64/bitslice/sbox-circuit.inc, in the order of their derivation."""
 
 from .tower import derive
 

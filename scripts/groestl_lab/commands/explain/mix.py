@@ -61,7 +61,7 @@ def _classify(instruction: str, place: str, architecture: str) -> tuple[str, str
     kind = next(kind for kind, pattern in _KINDS.items() if re.match(pattern, mnemonic))
     if kind == "move" and (flow := flow_of(instruction, architecture)).address:
         kind = "store" if flow.stores else "load"
-    if kind == XOR and (macro == "REDUCE" or "[polynomial]" in line):
+    if kind == XOR and (macro in ("END_DOUBLING", "REDUCE") or "[polynomial]" in line):
         kind = REDUCING_XOR
     return kind, mnemonic, macro
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-from ...kernels import sources_in, tags_of
+from ...kernels import include_folders, sources_in, tags_of
 from .sources import TEMPLATES, Export, Files, fill, flatten, merge, read
 
 _SUFFIX = "-256.S"
@@ -47,7 +47,10 @@ def files(root: Path, names: list[str], prefix: str, commit: str) -> Files:
         return fill(rename(read(TEMPLATES / "avr" / name)), **values)
 
     return merge(
-        {f"{prefix}{_symbol(name)}.S": rename(flatten(path)) for name, path in paths.items()},
+        {
+            f"{prefix}{_symbol(name)}.S": rename(flatten(path, include_folders(path, "avr")))
+            for name, path in paths.items()
+        },
         {
             f"{prefix}groestl_avr.h": rename(_header(root, names)),
             "selftest.c": template("selftest.c"),

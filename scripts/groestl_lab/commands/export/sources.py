@@ -3,19 +3,20 @@
 import os
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...kernels import Kernel
+from ...kernels import Kernel, include_folders
 from ...tools import ROOT, LabError, WrongCall
 
 Files = dict[str, str]  # relative path to text
 
 TEMPLATES = Path(__file__).with_name("templates")
 LIBRARY = ROOT / "harness" / "library"
-_INCLUDE = re.compile(r'^[ \t]*([#%])[ \t]*include[ \t]+"([^"]+)".*\n', re.MULTILINE)
+_DIRECTIVE = re.compile(r'[ \t]*([#%])[ \t]*([a-z]+)[ \t]*(?:"([^"]+)")?')
+_GUARD = re.compile(r"^([#%]ifndef (\w+_INC))\n[#%]define \2$", re.MULTILINE)
 
 
 def read(path: Path) -> str:
@@ -28,17 +29,38 @@ def fill(text: str, **values: str) -> str:
     return re.sub(r"@([A-Z0-9_]+)@", lambda found: values[found[1].lower()], text)
 
 
-def flatten(path: Path, parents: tuple[Path, ...] = ()) -> str:
+def flatten(source: Path, folders: Sequence[Path] = ()) -> str:
     """Return an assembly file with its includes in place, so that it needs no other file and no search path."""
-    path = path.resolve()
-    if path in parents:
-        raise LabError(f"{path} includes itself")
+    scopes: list[set[Path]] = [set()]  # for each open #if, the guarded files that are already in its text
 
-    def included(found: re.Match[str]) -> str:
-        comment = ";" if found[1] == "%" else "//"
-        return f"\n{comment} {f' {found[2]} ':=^100}\n\n{flatten(path.parent / found[2], (*parents, path))}"
+    def find(name: str, includer: Path, mark: str) -> Path:
+        beside = [includer.parent] if mark == "#" else []  # NASM does not look there
+        for folder in (*beside, *folders):
+            if (folder / name).is_file():
+                return (folder / name).resolve()
+        raise LabError(f"{includer} includes {name}, which was not found")
 
-    return _INCLUDE.sub(included, read(path))
+    def lines(path: Path, parents: tuple[Path, ...]) -> Iterator[str]:
+        text = read(path)
+        guard = _GUARD.search(text)
+        if guard:
+            scopes[-1].add(path)
+        elif path in parents:
+            raise LabError(f"{path} includes itself")
+        for line in text.splitlines():
+            mark, word, name = found.groups() if (found := _DIRECTIVE.match(line)) else ("", "", "")
+            if word == "include" and name:
+                if (included := find(name, path, mark)) not in set().union(*scopes):
+                    yield f"\n{';' if mark == '%' else '//'} {f' {name} ':=^100}\n"
+                    yield from lines(included, (*parents, path))
+                continue
+            if word.startswith("if"):
+                scopes.append(scopes[-1] if guard and line == guard[1] else set())
+            elif word.startswith(("el", "endif")) and len(scopes) > 1:
+                scopes[-1:] = [] if word == "endif" else [set()]
+            yield line
+
+    return "\n".join(lines(source.resolve(), ())) + "\n"
 
 
 def merge(*groups: Files) -> Files:
@@ -97,7 +119,7 @@ class Export:
 
         def text(kernel: Kernel) -> str:
             if kernel.source.suffix == ".S" or self.stays_nasm(kernel):
-                return self.rename(flatten(kernel.source))
+                return self.rename(flatten(kernel.source, include_folders(kernel.source, kernel.architecture)))
             from .gas import for_c_compiler  # only this needs the libraries
 
             return self.rename(for_c_compiler(kernel))

@@ -1,0 +1,3 @@
+#include "round/aese.inc"
+#include "entries.inc"
+#include "mix.inc"

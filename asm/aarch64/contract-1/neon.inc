@@ -1,0 +1,3 @@
+#include "round/tbl.inc"
+#include "entries.inc"
+#include "mix.inc"

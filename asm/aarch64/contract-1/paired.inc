@@ -1,0 +1,1 @@
+#include "layout/pq-parallel.inc"

@@ -1,0 +1,3 @@
+#include "layout/byte-slice.inc"
+
+#define PAIRED PQ_PARALLEL

@@ -1,0 +1,108 @@
+// Blocks with P and then Q, each filling the rows. h is kept as rows. The two quads are the halves of a
+// Groestl-512 block, or the blocks of two Groestl-256 messages.
+//
+//   row0 to row7   | P of the left quad | P of the right quad |
+//   far0 to far7   | Q of the left quad | Q of the right quad |
+//
+// Needs     a round; entries.inc includes this after it
+// Provides  load_chain, store_chain, aim_at, compress_block, output_transformation and permute_states; FRAME
+
+#ifndef LAYOUT_PQ_SERIAL_INC
+#define LAYOUT_PQ_SERIAL_INC
+
+#include "arguments.inc"
+#include "byte-slice.inc"
+#include "../transpose/quads.inc"
+
+left            .req x4
+right           .req x5
+stride          .req x6
+
+.set SAVED_H, LOCALS                    // h, while a call lasts
+.set PARKED_P, SAVED_H + 128
+.set PARKED_Q, PARKED_P + 128
+.set FRAME, PARKED_Q + 128
+
+        define_rounds p_rounds, PERM_P, p_round_loop_16
+        define_rounds q_rounds, PERM_Q, q_round_loop_16
+
+.macro permute_banks
+        frame_rows stp, far, PARKED_Q
+        bl      p_rounds
+        frame_rows stp, row, PARKED_P
+        frame_rows ldp, row, PARKED_Q
+        bl      q_rounds
+    .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+        v mov,  far\i, row\i
+    .endr
+        frame_rows ldp, row, PARKED_P
+.endm
+
+.macro load_rows bank, pointer
+        add     right, \pointer, 64
+        load_quad LEFT_QUAD, [\pointer]
+        load_quad RIGHT_QUAD, [right]
+        quads_to_rows \bank
+.endm
+
+.macro store_rows bank, pointer
+        add     right, \pointer, 64
+        rows_to_quads \bank
+        store_quad LEFT_QUAD, [\pointer]
+        store_quad RIGHT_QUAD, [right]
+.endm
+
+.macro add_to_rows bank
+    .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+        v eor,  row\i, row\i, \bank\i
+    .endr
+.endm
+
+// Every step leaves h in the row bank as well as in the frame.
+.macro load_chain
+        load_rows row, chain
+        frame_rows stp, row, SAVED_H
+.endm
+
+.macro store_chain
+        store_rows row, chain
+.endm
+
+.macro aim_at pointer
+        mov     stride, BLOCK
+#if LANES == 2
+        ldp     left, right, [\pointer]
+#else
+        mov     left, \pointer
+        add     right, \pointer, 64
+#endif
+.endm
+
+.macro compress_block
+        load_quad LEFT_QUAD, [left], stride
+        load_quad RIGHT_QUAD, [right], stride
+        quads_to_rows far
+        add_to_rows far
+        permute_banks
+        frame_rows ldp, aux, SAVED_H
+        add_to_rows aux
+        add_to_rows far
+        frame_rows stp, row, SAVED_H
+.endm
+
+.macro output_transformation
+        bl      p_rounds
+        frame_rows ldp, aux, SAVED_H
+        add_to_rows aux
+        store_chain
+.endm
+
+.macro permute_states
+        load_rows row, p_state
+        load_rows far, q_state
+        permute_banks
+        store_rows row, p_state
+        store_rows far, q_state
+.endm
+
+#endif

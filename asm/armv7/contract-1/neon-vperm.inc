@@ -1,0 +1,3 @@
+#include "round/vperm.inc"
+#include "layout/byte-slice.inc"
+#include "entries.inc"

@@ -1,0 +1,1 @@
+#include "sbox/vperm.inc"

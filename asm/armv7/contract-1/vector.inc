@@ -1,0 +1,2 @@
+#include "isa/neon.inc"
+#include "../common/gas/vector-of.inc"

@@ -1,0 +1,1 @@
+#include "round/mix44.inc"

@@ -1,0 +1,1 @@
+#include "round/in-place.inc"

@@ -1,0 +1,2 @@
+%include "isa/avx512.inc"
+%include "sbox/gfni.inc"

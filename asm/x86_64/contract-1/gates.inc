@@ -1,0 +1,1 @@
+%include "bitslice/allocator.inc"

@@ -1,0 +1,2 @@
+%include "lanes.inc"
+%include "layout/pq-serial.inc"

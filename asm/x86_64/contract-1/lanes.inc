@@ -1,0 +1,6 @@
+%include "groestl.inc"
+%include "isa/vectors.inc"
+%ifndef LANES
+    %assign LANES VECTOR / COLUMNS
+%endif
+%include "transpose/messages.inc"

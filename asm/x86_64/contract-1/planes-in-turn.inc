@@ -1,0 +1,2 @@
+%include "lanes.inc"
+%include "bitslice/pq-serial.inc"

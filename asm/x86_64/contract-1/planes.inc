@@ -1,0 +1,4 @@
+%ifdef TOGETHER
+    %define PQ_PARALLEL
+%endif
+%include "bitslice/planes.inc"

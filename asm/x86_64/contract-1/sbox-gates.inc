@@ -1,0 +1,3 @@
+%include "bitslice/sbox-circuit.inc"
+
+%define SUB_BYTES SBOX_CIRCUIT

@@ -1,0 +1,1 @@
+%include "round/shifts-and-keys.inc"

@@ -1,0 +1,4 @@
+%include "sbox/vperm.inc"
+
+%define T TOWER_T
+%define A TOWER_A

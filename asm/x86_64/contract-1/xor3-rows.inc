@@ -1,0 +1,1 @@
+%include "round/gfni-mix-8reg.inc"

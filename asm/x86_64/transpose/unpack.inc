@@ -1,0 +1,66 @@
+; Between the specification's columns and one row in each register (Implementation Guide, section 6.1).
+;
+; Each segment is transposed by itself. It starts as two columns in every register. A shuffle puts their bytes
+; side by side, which leaves a matrix of 16-bit words; each ZIP turns the index (register, word) by one bit.
+;
+; Needs     optionally ENCODE_ROW and DECODE_ROW, from an S-box that keeps the state in a basis of its own
+; Provides  TO_ROWS, TO_COLUMNS, SHUFFLE_ROW
+
+%ifndef TRANSPOSE_UNPACK_INC
+%define TRANSPOSE_UNPACK_INC
+
+%include "layout/banks.inc"
+
+%macro SHUFFLE_ROW 2
+    V pshufb, row(%1), row(%1), %2
+%endmacro
+
+%macro ZIP_TWO 1
+    V punpcklwd, spare(2 * %1),     row(%1), row(%1 + REGISTERS / 2)
+    V punpckhwd, spare(2 * %1 + 1), row(%1), row(%1 + REGISTERS / 2)
+%endmacro
+
+%macro ZIP 1
+    %rep %1
+        COUNT ZIP_TWO, REGISTERS / 2
+        SWAP_BANKS
+    %endrep
+%endmacro
+
+%macro TO_ROWS 0
+    VMOVE   spare(0), [pair_columns]
+    COUNT SHUFFLE_ROW, REGISTERS, spare(0)
+    ZIP REGISTERS == 8 ? 3 : 2
+    %ifmacro ENCODE_ROW
+        COUNT ENCODE_ROW, REGISTERS
+    %endif
+%endmacro
+
+%macro TO_COLUMNS 0
+    %ifmacro DECODE_ROW
+        COUNT DECODE_ROW, REGISTERS
+    %endif
+    ZIP 3
+    VMOVE   spare(0), [unpair_columns]
+    COUNT SHUFFLE_ROW, REGISTERS, spare(0)
+%endmacro
+
+%define BYTE_IN_WORDS(i) ((i) % 2 * 8 + (REGISTERS == 8 ? (i) / 2 : ROW_AT((i) / 4, (i) * 4)))
+
+%macro PAIR_BYTE 1
+    db BYTE_IN_WORDS(%1 % 16)
+%endmacro
+
+%macro UNPAIR_BYTE 1
+    %assign %%from 0
+    %rep 16
+        times BYTE_IN_WORDS(%%from) == %1 % 16 db %%from
+        %assign %%from %%from + 1
+    %endrep
+%endmacro
+
+RODATA
+pair_columns:   COUNT PAIR_BYTE, VECTOR
+unpair_columns: COUNT UNPAIR_BYTE, VECTOR
+
+%endif
