@@ -1,5 +1,5 @@
 // groestl-bench: every kernel and length as a Google Benchmark, with a cycles/byte counter.
-// That counter takes every sample as it comes. `groestl-lab bench` drops disturbed ones, so its figures repeat better.
+// That counter leaves out time off the core, but not a busy sibling's. `groestl-lab bench` sees both.
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
@@ -49,17 +49,24 @@ void run(benchmark::State &state, const hasher *subject, size_t length, size_t m
     workload shorter = workload_of(subject, subject->family, SLOPE_FROM, messages, data);
     const size_t slice = std::max<size_t>(1, SLICE_BYTES / (subject->slow ? 64 : 1) / (work.length + 128) / messages);
 
-    double total = 0;
+    struct tally {
+        double cycles = 0, slices = 0;
+    } all, quiet;
     while (state.KeepRunningBatch(static_cast<benchmark::IterationCount>(slice))) {
         state.PauseTiming();
+        const usage start = usage_now();
         const double scale = clock_scale(&cycles, clock_probe(&cycles));
-        if (is_slope) total -= scale * workload_time(&shorter, slice, &cycles);
+        const double less = is_slope ? workload_time(&shorter, slice, &cycles) : 0;
         state.ResumeTiming();
-        total += scale * workload_time(&work, slice, &cycles);
+        const double spent = scale * (workload_time(&work, slice, &cycles) - less);
+        all = {all.cycles + spent, all.slices + 1};
+        if (!clock_was_interrupted(&cycles, start)) quiet = {quiet.cycles + spent, quiet.slices + 1};
     }
+    const tally &used = quiet.slices > 0 ? quiet : all;
+    const auto bytes = static_cast<double>(slice * messages * (is_slope ? SLOPE_TO - SLOPE_FROM : length));
+    state.counters["cycles_per_byte"] = used.cycles / (used.slices * bytes);
+    if (2 * quiet.slices <= all.slices) state.SetLabel("noisy: other processes took time on this core");
     const auto calls = static_cast<double>(state.iterations()) * static_cast<double>(messages);
-    state.counters["cycles_per_byte"] =
-        total / (calls * static_cast<double>(is_slope ? SLOPE_TO - SLOPE_FROM : length));
     state.SetBytesProcessed(static_cast<int64_t>(calls * static_cast<double>(work.length)));
     workload_free(&work);
     workload_free(&shorter);
@@ -134,6 +141,8 @@ int main(int argc, char **argv) {
     benchmark::AddCustomContext("cpu", machine_title(host));
     benchmark::AddCustomContext("vendor", host->vendor);
     benchmark::AddCustomContext("architecture", host->architecture);
+    if (*host->core_kind != 0) benchmark::AddCustomContext("core_kind", host->core_kind);
+    if (*host->microarchitecture != 0) benchmark::AddCustomContext("microarchitecture", host->microarchitecture);
     benchmark::AddCustomContext("clock", CLOCK_NAMES[cycles.kind]);
 
     static hashers all;

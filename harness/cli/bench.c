@@ -122,6 +122,7 @@ enum status run_bench(int argc, char **argv, const struct target *target) {
     time_rows(&results, timeout);
 
     print_results(stdout, &results, format);
+    if (!is_for_people(format)) print_advice(stderr, &results, "groestl-lab: ");
     if (output)
         save_file(output, write_document,
                   &(struct document){&results, format_of_file(output, format_name ? format : FORMAT_JSON)});

@@ -93,6 +93,9 @@ enum status run_ebash(int argc, char **argv, const struct target *target) {
 
     const bool failed = report_failures(procedure);
     print_ebash(stdout, &ebash, format);
+    bool interrupted = false;
+    for (size_t i = 0; i < procedure->count; i++) interrupted |= was_interrupted(&procedure->entries[i]);
+    if (interrupted) complain("warning: other processes took time on this core, so some figures are noisy, marked ?");
     if (output) save_file(output, write_data, &ebash);
     return failed ? FAILURE : SUCCESS;
 }

@@ -3,8 +3,6 @@
 
 static const size_t LENGTHS[] = {LENGTH_LONG, 4096, 1536, 576, 64, 8};
 
-static void add_cost(struct table *table, double cost) { add_value(table, "%.2f", cost); }
-
 static void print_tries(FILE *out, const struct entry *entries, size_t count, enum format format) {
     struct table table = {0};
     add_headings(&table, "kernel,model,checksums,cycles at 1536 bytes, ");
@@ -14,7 +12,7 @@ static void print_tries(FILE *out, const struct entry *entries, size_t count, en
         add_text(&table, "%s", entry->hasher->defect ? "" : model_of(entry));
         add_text(&table, "%s", entry_passed(entry) ? "ok" : entry->cause[0] ? "FAILED" : "skipped");
         if (entry_passed(entry))
-            add_value(&table, "%.0f", try_cycles(entry));
+            add_value(&table, "%.0f%s", try_cycles(entry), entry->try_interrupted ? "?" : "");
         else
             add_value(&table, "%s", "");
         if (hasher_runs(entry->hasher))
@@ -36,7 +34,8 @@ static void print_quartiles(FILE *out, const struct entry *entries, size_t count
             add_text(&table, "%s", entry->hasher->name);
             add_text(&table, "%s", names[which - 1]);
             for (size_t i = 0; i < LENGTH_OF(LENGTHS); i++)
-                add_cost(&table, sweep_quartile(entry->sweep, LENGTHS[i], which));
+                add_value(&table, "%.2f%s", sweep_quartile(entry->sweep, LENGTHS[i], which),
+                          entry->sweep_interrupted ? "?" : "");
         }
     print_table(out, &table, format);
 }
@@ -61,12 +60,13 @@ static void add_row(struct table *table, const struct ebash *ebash, const struct
         quartiles[which - 1] = entry->sweep ? sweep_quartile(entry->sweep, length, which)
                                             : stabilized_quartile(entry->tries, TRY_TIMINGS, which) / TRY_LENGTH;
     const double spread = quartiles[1] > 0 ? (quartiles[2] - quartiles[0]) / quartiles[1] : 1;
-    const struct cell cell = {
-        .hasher = entry->hasher,
-        .bits = entry->bits,
-        .length = length,
-        .messages = 1,
-        .figure = {.cycles_per_byte = quartiles[1], .spread = spread, .noisy = is_too_wide(spread)}};
+    const struct cell cell = {.hasher = entry->hasher,
+                              .bits = entry->bits,
+                              .length = length,
+                              .messages = 1,
+                              .figure = {.cycles_per_byte = quartiles[1],
+                                         .spread = spread,
+                                         .noisy = is_too_wide(spread) || was_interrupted(entry)}};
     add_common_columns(table, &ebash->setup, &cell, entry_passed(entry));
     add_number(table, entry_passed(entry), "%.3f", quartiles[0]);
     add_number(table, entry_passed(entry), "%.3f", quartiles[2]);

@@ -3,6 +3,7 @@
 #include "build_info.h"
 #include "cli.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -72,6 +73,9 @@ static enum status run(int argc, char **argv, const struct target *target) {
 
 int lab_main(int argc, char **argv, const struct target *target) {
     program_path = argv[0];
+    // A file that we open must not take the place of a closed stream. Opened the wrong way, these still fail when used.
+    for (int stream = 0; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     const enum status status = run(argc, argv, target);
     flush_output();
     if (any_shared_object()) _exit((int)status); // its destructors are not to be trusted either

@@ -11,7 +11,7 @@ struct ranking {
     const struct cell *rows[MAX_HASHERS], *baseline;
     size_t count;
     size_t key; // the column that ranks them: that of the longest messages
-    bool any_tie, any_noise, any_baseline;
+    bool any_tie, any_noise, any_two_speeds, any_baseline;
 };
 
 static size_t longest(const struct numbers *lengths) {
@@ -38,6 +38,7 @@ static void rank(struct ranking *ranking, const struct row *from, const struct r
 
 static char mark_of(struct ranking *ranking, size_t row, size_t column) {
     const struct figure *figure = &ranking->rows[row][column].figure;
+    if (figure->other_share > 0) return '*';
     ranking->any_noise |= figure->noisy;
     if (figure->noisy) return '?';
     for (size_t other = 0; other < ranking->count && !ranking->results->setup.simulator; other++) {
@@ -54,6 +55,26 @@ static const char *remark_on(const struct hasher *hasher) {
     return hasher->constant_time ? "" : "not constant-time";
 }
 
+static void add_cost(struct table *table, double cost, bool exact, char mark) {
+    add_value(table, "%.*f%c", (cost < 10) + (cost < (exact ? 1000 : 100)) + (exact && cost < 1), cost, mark);
+}
+
+static void add_other_speeds(struct table *table, struct ranking *ranking, const struct cell *cells) {
+    double share = 0;
+    for (size_t i = 0; i < ranking->results->lengths.count; i++) share = fmax(share, cells[i].figure.other_share);
+    if (!(share > 0)) return;
+    ranking->any_two_speeds = true;
+    add_text(table, "  or");
+    if (cells->messages > 1) add_text(table, "%s", "");
+    for (size_t i = 0; i < ranking->results->lengths.count; i++)
+        if (cells[i].figure.other_share > 0)
+            add_cost(table, cells[i].figure.other_cycles_per_byte, false, ' ');
+        else
+            add_text(table, "%s", "");
+    while ((table->count + 1) % table->columns) add_text(table, "%s", "");
+    add_text(table, "in up to %.0f%% of samples", 100 * share);
+}
+
 static void add_row(struct table *table, struct ranking *ranking, size_t row) {
     const struct cell *cells = ranking->rows[row];
     const bool exact = ranking->results->setup.simulator;
@@ -61,9 +82,7 @@ static void add_row(struct table *table, struct ranking *ranking, size_t row) {
     if (cells->messages > 1) add_value(table, "%u", cells->hasher->lanes);
     double spread = 0;
     for (size_t i = 0; i < ranking->results->lengths.count; i++) {
-        const double cost = cells[i].figure.cycles_per_byte;
-        const int decimals = (cost < 10) + (cost < (exact ? 1000 : 100)) + (exact && cost < 1);
-        add_value(table, "%.*f%c", decimals, cost, mark_of(ranking, row, i));
+        add_cost(table, cells[i].figure.cycles_per_byte, exact, mark_of(ranking, row, i));
         spread = fmax(spread, cells[i].figure.spread);
     }
     if (ranking->baseline)
@@ -72,6 +91,7 @@ static void add_row(struct table *table, struct ranking *ranking, size_t row) {
     for (size_t k = 0; k < fact_count(ranking->results); k++) add_value(table, "%g", cells[ranking->key].facts[k]);
     if (!exact) add_value(table, "%.1f%%", 100 * spread);
     add_text(table, "%s", remark_on(cells->hasher));
+    add_other_speeds(table, ranking, cells);
 }
 
 static void print_ranked(FILE *out, struct ranking *ranking, enum format format) {
@@ -115,6 +135,40 @@ static void print_group(FILE *out, struct ranking *ranking, const struct row *fr
     }
 }
 
+// The cell that libgroestl's choice has in the ranking column. A batch goes to the default with the most lanes.
+static const struct cell *default_cell(const struct results *results, unsigned bits, size_t key) {
+    const struct cell *chosen = NULL;
+    for (const struct row *row = results->rows; row < results->rows + results->count; row++)
+        if (row->bits == bits && row->hasher->is_default && has_figures(row) &&
+            (!chosen || row->hasher->lanes > chosen->hasher->lanes))
+            chosen = &row->cells[key];
+    return chosen;
+}
+
+void print_advice(FILE *out, const struct results *results, const char *before) {
+    if (results->setup.clock.kind == CYCLES_EMULATED) return;
+    const size_t key = longest(&results->lengths);
+    for (size_t size = 0; size < results->selection.bits.count; size++) {
+        const unsigned bits = (unsigned)results->selection.bits.at[size];
+        const struct cell *chosen = default_cell(results, bits, key), *best = chosen;
+        for (const struct row *row = results->rows; chosen && row < results->rows + results->count; row++) {
+            const struct cell *cell = &row->cells[key];
+            const bool is_choice =
+                row->bits == bits && !is_peer(row) && !row->hasher->loaded_from && row->hasher->constant_time;
+            if (is_choice && has_figures(row) && !cell->figure.noisy &&
+                cell->figure.cycles_per_byte < best->figure.cycles_per_byte)
+                best = cell;
+        }
+        if (best == chosen || chosen->figure.noisy || are_tied(&best->figure, &chosen->figure)) continue;
+        fprintf(out,
+                "%sFor Grøstl-%u the default, %s, takes %.0f%% more cycles here than %s on the longest messages.\n",
+                before, bits, chosen->hasher->name,
+                100 * (chosen->figure.cycles_per_byte / best->figure.cycles_per_byte - 1), best->hasher->name);
+        fprintf(out, "%sTo choose that one, pass \"%s\" to `%s`, or export it alone with --kernel.\n", before,
+                best->hasher->name, best->messages > 1 ? "groestl_hash_many_kernel" : "groestl_init_kernel");
+    }
+}
+
 void print_ranking(FILE *out, const struct results *results, enum format format) {
     const char *item = format == FORMAT_MARKDOWN ? "- " : "";
     const struct row *end = results->rows + results->count;
@@ -137,7 +191,14 @@ void print_ranking(FILE *out, const struct results *results, enum format format)
             ranking.any_baseline ? " The speed-up is for the longest messages." : "");
     if (ranking.any_tie)
         fprintf(out, "%s= tied with another kernel in the column: they differ by no more than the noise.\n", item);
+    if (ranking.any_two_speeds)
+        fprintf(out, "%s%s* the kernel has two speeds here. This is the usual one, and the other is below it.\n", item,
+                *item ? "\\" : "");
     if (ranking.any_noise)
-        fprintf(out, "%s? noisy: the machine was too busy to tell. Try again, or raise --seconds.\n", item);
-    if (results->session.always_busy) fprintf(out, "%sThe core was shared with other work for the whole run.\n", item);
+        fprintf(out, "%s? noisy: the machine was too busy or unsteady to tell. Try again, or raise --seconds.\n", item);
+    if (results->session.always_busy)
+        fprintf(out, "%sThe core was shared with other work for the whole run.\n", item);
+    else if (ranking.any_noise && 20 * results->session.interrupted > results->session.samples)
+        fprintf(out, "%sOther processes took time on this core. taskset can choose an idle one.\n", item);
+    print_advice(out, results, item);
 }

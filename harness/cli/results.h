@@ -58,6 +58,9 @@ void time_rows(struct results *results, unsigned timeout);                      
 void print_results(FILE *out, const struct results *results, enum format format); // results.c
 void print_ranking(FILE *out, const struct results *results, enum format format); // ranking.c
 
+// Says where libgroestl's choice is not the fastest constant-time kernel. Each line starts with `before`.
+void print_advice(FILE *out, const struct results *results, const char *before); // ranking.c
+
 // output.c: a file that appears whole or not at all. These quit if it cannot be written.
 void insist_on_writable(const char *path);
 void save_file(const char *path, void (*write)(FILE *out, const void *content), const void *content);

@@ -3,6 +3,7 @@
 #include "library/cpu.h"
 #include "results.h"
 
+#include <string.h>
 #include <time.h>
 
 enum clock_kind read_clock(const char *text) {
@@ -24,7 +25,10 @@ void find_clock(struct setup *setup, enum clock_kind kind, enum format format) {
 void print_setup(FILE *out, const struct setup *setup, enum format format) {
     const char *item = format == FORMAT_MARKDOWN ? "- " : "";
     fprintf(out, "%sCPU:    ", item);
-    print_text(out, machine_title(setup->machine), format);
+    const struct machine *machine = setup->machine;
+    print_text(out, machine_title(machine), format);
+    if (!strstr(machine->name, machine->microarchitecture)) fprintf(out, ", %s", machine->microarchitecture);
+    if (*machine->core_kind) fprintf(out, ", on %s core %d", machine->core_kind, machine->core);
     fprintf(out, "%s\n%sClock:  %s: %s", setup->machine->is_virtual ? ", virtual" : "", item,
             CLOCK_NAMES[setup->clock.kind], clock_description(&setup->clock));
     if (setup->simulator) fprintf(out, ", from %s", setup->simulator->name);
@@ -70,6 +74,7 @@ static void print_build(FILE *out, const struct setup *setup) {
     fputs("  \"build\": {\n    ", out);
     print_member(out, "version", LAB_VERSION, ", ");
     print_member(out, "commit", LAB_COMMIT, ", ");
+    print_member(out, "sources", LAB_SOURCES, ", ");
     print_member(out, "type", LAB_BUILD_TYPE, ",\n    ");
     print_member(out, "compiler", LAB_COMPILER, ", ");
     print_member(out, "assembler", LAB_ASSEMBLER, ", ");
@@ -87,6 +92,8 @@ static void print_cpu(FILE *out, const struct setup *setup) {
     fprintf(out, "\"family\": %u, \"model\": %u, \"stepping\": %u, ", machine->family, machine->model,
             machine->stepping);
     print_member(out, "microcode", machine->microcode, ",\n    ");
+    print_member(out, "microarchitecture", machine->microarchitecture, ", ");
+    print_member(out, "core_kind", machine->core_kind, ",\n    ");
     print_member(out, "features", features, ", ");
     print_member(out, "boost", machine->boost, ", ");
     fprintf(out, "\"virtual\": %s\n  },\n", machine->is_virtual ? "true" : "false");

@@ -69,7 +69,7 @@ void select_hashers(struct hashers *chosen, const struct hashers *all, const str
 const struct machine *machine_of(const struct target *target, bool pin) {
     const struct simulator *simulator = target->simulator;
     if (!simulator) return inspect_machine(pin);
-    static struct machine chip = {.core = -1};
+    static struct machine chip = {.core = -1, .microarchitecture = "", .core_kind = ""};
     chip.architecture = simulator->architecture;
     snprintf(chip.name, sizeof chip.name, "%s", simulator->chip);
     snprintf(chip.system, sizeof chip.system, "%s", simulator->name);

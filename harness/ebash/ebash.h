@@ -49,7 +49,8 @@ struct entry {
     char cause[CAUSE_TEXT];                        // of its failure; empty if there is none
     double checksum_cycles, tries[TRY_TIMINGS];
     bool selected;
-    struct sweep *sweep; // NULL unless it was measured in full
+    bool try_interrupted, sweep_interrupted; // other processes took time on the core
+    struct sweep *sweep;                     // NULL unless it was measured in full
 };
 
 struct procedure {
@@ -63,6 +64,9 @@ struct procedure {
 };
 
 static inline bool entry_passed(const struct entry *entry) { return hasher_runs(entry->hasher) && !entry->cause[0]; }
+static inline bool was_interrupted(const struct entry *entry) {
+    return entry->sweep ? entry->sweep_interrupted : entry->try_interrupted;
+}
 static inline double try_cycles(const struct entry *entry) { return stabilized_quartile(entry->tries, TRY_TIMINGS, 2); }
 static inline const char *model_of(const struct entry *entry) {
     return entry->hasher->constant_time ? "constbranchindex" : "timingleaks";

@@ -27,7 +27,13 @@ static void try_entry(void *argument) {
     for (enum checksum_kind kind = 0; kind < CHECKSUM_KINDS; kind++)
         find_checksum(entry->checksums[kind], entry->hasher, entry->bits, kind, true);
     entry->checksum_cycles = (double)(clock_read(&clock) - start) * clock_scale(&clock, clock_probe(&clock));
-    time_try(entry->tries, entry->hasher, entry->bits, &clock);
+    // A try decides which kernel is swept, and is short enough to fit between two interruptions.
+    int attempts = 0;
+    do {
+        const struct usage before = usage_now();
+        time_try(entry->tries, entry->hasher, entry->bits, &clock);
+        entry->try_interrupted = clock_was_interrupted(&clock, before);
+    } while (entry->try_interrupted && ++attempts < 5);
 }
 
 static double cycles_per_second(const struct procedure *procedure) {
@@ -82,8 +88,10 @@ void select_entries(struct entry *entries, size_t count) {
 static void measure_entry(void *argument) {
     const struct job *job = argument;
     const struct clock clock = own_clock(job->procedure);
+    const struct usage before = usage_now();
     time_sweep(job->entry->sweep, job->entry->hasher, job->entry->bits, &clock, job->procedure->timeout,
                job->procedure->progress);
+    job->entry->sweep_interrupted = clock_was_interrupted(&clock, before);
 }
 
 static bool is_due(const struct procedure *procedure, const struct entry *entry) {

@@ -1,7 +1,6 @@
 #include "clock.h"
 
 #include "probes.h"
-#include "timer.h"
 
 #include <errno.h>
 #include <math.h>
@@ -11,6 +10,7 @@
 const char *const CLOCK_NAMES[] = {"counter", "calibrated", "ticks", "emulated", "simulated"};
 
 enum { TRIES = 64, MIN_CHAIN_PASSES = 80, STEPS_PER_SPAN = 400 };
+static const double MOST_OFF_CORE = 0.01, LONG_SECONDS = 0.05;
 
 uint64_t clock_read(const struct clock *clock) {
     if (clock->counter < 0) return timer_read();
@@ -91,6 +91,14 @@ bool clock_open(struct clock *clock, enum clock_kind kind, bool emulated) {
 void clock_close(struct clock *clock) {
     if (clock->counter >= 0) counter_close(clock->counter);
     clock->counter = -1;
+}
+
+bool clock_was_interrupted(const struct clock *clock, struct usage since) {
+    const struct usage now = usage_now();
+    const double passed = now.wall_seconds - since.wall_seconds, used = now.core_seconds - since.core_seconds;
+    // Some sandboxes count a thread's time coarsely, so a short span needs a switch as well. A hypervisor makes none.
+    const bool is_known = now.switches != since.switches || passed > LONG_SECONDS;
+    return clock->kind != CYCLES_COUNTER && is_known && passed > (1 + MOST_OFF_CORE) * used;
 }
 
 struct conditions clock_probe(const struct clock *clock) {

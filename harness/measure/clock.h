@@ -2,6 +2,8 @@
 #ifndef LAB_CLOCK_H
 #define LAB_CLOCK_H
 
+#include "timer.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -24,6 +26,9 @@ bool clock_open(struct clock *clock, enum clock_kind kind, bool emulated);
 void clock_close(struct clock *clock);
 uint64_t clock_read(const struct clock *clock);
 const char *clock_description(const struct clock *clock);
+
+// Whether enough time has passed off the core since then to spoil a difference of readings. A timer runs on meanwhile.
+bool clock_was_interrupted(const struct clock *clock, struct usage since);
 
 // The state of the core at one moment.
 struct conditions {

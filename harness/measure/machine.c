@@ -29,9 +29,55 @@ static void read_cpuinfo(int core, const char *key, char *value, size_t size) {
     if (file) fclose(file);
 }
 
+void name_core(struct machine *machine) {
+    static const struct {
+        const char *vendor;
+        unsigned family, first_model, last_model;
+        const char *name, *efficiency_name;
+    } cores[] = {
+#include "cores.inc"
+    };
+    const bool is_arm = !machine->vendor[0], is_small = strcmp(machine->core_kind, "efficiency") == 0;
+    machine->microarchitecture = "";
+    for (size_t i = 0; i < LENGTH_OF(cores); i++) {
+        if (cores[i].family != machine->family || (!is_arm && strcmp(cores[i].vendor, machine->vendor) != 0)) continue;
+        snprintf(machine->vendor, sizeof machine->vendor, "%s", cores[i].vendor);
+        if (machine->model >= cores[i].first_model && machine->model <= cores[i].last_model)
+            machine->microarchitecture =
+                is_small && *cores[i].efficiency_name ? cores[i].efficiency_name : cores[i].name;
+    }
+}
+
+// Linux rates the cores of a big.LITTLE system against each other.
+const char *kind_by_capacity(const char *folder, int core) {
+    long own = 0, least = LONG_MAX, most = 0;
+    for (int other = 0;; other++) {
+        char path[PATH_MAX], text[32] = "";
+        snprintf(path, sizeof path, "%s/cpu%d/cpu_capacity", folder, other);
+        FILE *file = fopen(path, "r");
+        if (!file) break;
+        const long capacity = fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : 0;
+        fclose(file);
+        if (other == core) own = capacity;
+        if (least > capacity) least = capacity;
+        if (most < capacity) most = capacity;
+    }
+    return !own || least == most ? "" : own == most ? "performance" : own == least ? "efficiency" : "middle";
+}
+
 #if defined(__x86_64__) || defined(__i386__)
 
 #include <cpuid.h>
+
+static const char *kind_by_cpuid(void) {
+    enum { INTEL_HYBRID = 15, INTEL_ATOM = 0x20, AMD_HETEROGENEOUS = 30 };
+    unsigned a = 0, b = 0, c = 0, d = 0;
+    if (__get_cpuid_count(7, 0, &a, &b, &c, &d) && d >> INTEL_HYBRID & 1 && __get_cpuid_count(0x1a, 0, &a, &b, &c, &d))
+        return a >> 24 == INTEL_ATOM ? "efficiency" : "performance";
+    if (__get_cpuid_count(0x80000026, 0, &a, &b, &c, &d) && a >> AMD_HETEROGENEOUS & 1)
+        return b >> 28 ? "efficiency" : "performance";
+    return "";
+}
 
 static void identify(struct machine *machine) {
     machine->architecture = sizeof(void *) == 8 ? "x86_64" : "i386";
@@ -43,6 +89,7 @@ static void identify(struct machine *machine) {
     machine->family = family + (family == 15 ? a >> 20 & 255 : 0);
     machine->model = (a >> 4 & 15) | (family == 6 || family == 15 ? a >> 12 & 0xf0 : 0);
     machine->stepping = a & 15;
+    machine->core_kind = kind_by_cpuid();
     machine->is_virtual = c >> 31;
     if (machine->is_virtual) {
         __cpuid(0x40000000, a, b, c, d);
@@ -66,27 +113,11 @@ static unsigned cpuinfo_number(const struct machine *machine, const char *key) {
 
 // From the kernel's text, since reading the ID registers traps.
 static void identify(struct machine *machine) {
-    static const struct {
-        unsigned implementer, part;
-        const char *name;
-    } cores[] = {{0x41, 0xc07, "Cortex-A7"},   {0x41, 0xc08, "Cortex-A8"},   {0x41, 0xc09, "Cortex-A9"},
-                 {0x41, 0xc0f, "Cortex-A15"},  {0x41, 0xd03, "Cortex-A53"},  {0x41, 0xd05, "Cortex-A55"},
-                 {0x41, 0xd08, "Cortex-A72"},  {0x41, 0xd0b, "Cortex-A76"},  {0x41, 0xd0c, "Neoverse N1"},
-                 {0x41, 0xd40, "Neoverse V1"}, {0x41, 0xd49, "Neoverse N2"}, {0x41, 0xd4f, "Neoverse V2"},
-                 {0xc0, 0xac3, "AmpereOne"}};
     machine->architecture = sizeof(void *) == 8 ? "aarch64" : "armv7";
     machine->family = cpuinfo_number(machine, "CPU implementer");
     machine->model = cpuinfo_number(machine, "CPU part");
     machine->stepping = cpuinfo_number(machine, "CPU revision");
-    const unsigned maker = machine->family;
-    snprintf(machine->vendor, sizeof machine->vendor, "%s",
-             maker == 0x41   ? "Arm"
-             : maker == 0x61 ? "Apple"
-             : maker == 0xc0 ? "Ampere"
-                             : "");
-    for (size_t i = 0; i < LENGTH_OF(cores); i++)
-        if (cores[i].implementer == maker && cores[i].part == machine->model)
-            snprintf(machine->name, sizeof machine->name, "%s", cores[i].name);
+    machine->core_kind = kind_by_capacity("/sys/devices/system/cpu", machine->core);
 }
 
 #else
@@ -137,8 +168,10 @@ static int pin_to_this_core(void) {
 
 const struct machine *inspect_machine(bool pin) {
     static struct machine machine;
-    machine = (struct machine){.core = pin ? pin_to_this_core() : -1, .boost = boost_state()};
+    machine = (struct machine){.core = pin ? pin_to_this_core() : -1, .boost = boost_state(), .core_kind = ""};
     identify(&machine);
+    name_core(&machine);
+    if (!machine.name[0]) snprintf(machine.name, sizeof machine.name, "%s", machine.microarchitecture);
 #if defined(__APPLE__)
     sysctlbyname("machdep.cpu.brand_string", machine.name, &(size_t){sizeof machine.name - 1}, NULL, 0);
 #endif

@@ -10,13 +10,19 @@ struct machine {
     const char *architecture;
     char name[96], vendor[32], microcode[32], system[200];
     unsigned family, model, stepping; // on Arm: the implementer, the part and the revision
-    const char *boost;                // "on", "off" or "unknown"
+    const char *microarchitecture;
+    const char *core_kind; // on a hybrid CPU: "performance", "efficiency" or, between them, "middle"
+    const char *boost;     // "on", "off" or "unknown"
     bool is_virtual, is_emulated;
     int core; // the one that the process is pinned to, or -1
 };
 
 // Describes the core in hand; `pin` keeps the process there.
 const struct machine *inspect_machine(bool pin);
+
+// These two are apart so that tests can make up a CPU. The first needs the family, the model and the kind of core.
+void name_core(struct machine *machine);
+const char *kind_by_capacity(const char *folder, int core);
 
 // The name with its numbers, since two generations may share a name.
 const char *machine_title(const struct machine *machine);

@@ -13,7 +13,7 @@ static const double QUIET_MARGIN = 1.08; // over the least crowding seen
 static const double BEST_SHARE = 0.005;  // of all probes, which stands for that least
 static const double WIDTH_MARGIN = 1.12; // over the crowding that the core's width explains
 static const double SAMPLE_CYCLES = 40000;
-enum { WANTED_SAMPLES = 2 * ENOUGH_SAMPLES, MAX_SAMPLES = 4096, MAX_PERIOD = 8, PAGE = 4096 };
+enum { MAX_SAMPLES = 4096, MAX_PERIOD = 8, PAGE = 4096 };
 
 struct sampler {
     const struct cell *cell;
@@ -49,11 +49,11 @@ static void cool(const struct clock *clock, const struct workload *work) {
     clock_probe(clock); // the clock's own code is not to be cold
 }
 
-__attribute__((noinline)) static struct sample take_sample(const struct session *session,
-                                                           const struct sampler *sampler) {
+__attribute__((noinline)) static struct sample take_sample(struct session *session, const struct sampler *sampler) {
     const struct clock *clock = session->clock;
     // The warm-up fills the caches and predictors, and lets the clock rate settle for wide vectors.
     workload_run(&sampler->work, sampler->repeats);
+    const struct usage start = usage_now();
     if (session->cold) cool(clock, &sampler->work);
     const struct conditions before = clock_probe(clock);
     // The probe has let the vector units fall asleep.
@@ -62,6 +62,9 @@ __attribute__((noinline)) static struct sample take_sample(const struct session 
     if (sampler->shorter.hasher && session->cold) cool(clock, &sampler->shorter);
     const double less = sampler->shorter.hasher ? workload_time(&sampler->shorter, sampler->repeats, clock) : 0;
     const struct conditions after = clock_probe(clock);
+    const bool interrupted = clock_was_interrupted(clock, start);
+    session->interrupted += interrupted;
+    session->samples++;
 
     const size_t bytes = (sampler->work.length - sampler->shorter.length) * sampler->work.messages * sampler->repeats;
     const double scale = (clock_scale(clock, before) + clock_scale(clock, after)) / 2;
@@ -69,12 +72,12 @@ __attribute__((noinline)) static struct sample take_sample(const struct session 
     const bool steady = fabs(after.cycles_per_unit / before.cycles_per_unit - 1) <= MAX_DRIFT;
     // Misses vary by nature, so cold samples get one duration: they are one cluster, and their spread is no noise.
     return (struct sample){.cycles_per_byte = (units - less) * scale / (double)bytes,
-                           .crowding = steady ? fmax(before.crowding, after.crowding) : INFINITY,
+                           .crowding = steady && !interrupted ? fmax(before.crowding, after.crowding) : INFINITY,
                            .duration = session->cold ? 0 : fmax(units + less, 0) * scale};
 }
 
 // Where the stack lies in its page changes from run to run, and can change a kernel's speed. So it varies here.
-static void add_sample(const struct session *session, struct sampler *sampler, uint64_t *random) {
+static void add_sample(struct session *session, struct sampler *sampler, uint64_t *random) {
     if (session->starting) session->starting(sampler->cell);
     uint8_t gap[1 + random_below(random, PAGE)];
     __asm__ volatile("" : : "r"(gap) : "memory");
@@ -106,13 +109,12 @@ static bool summarise_all(struct session *session, const struct sampler *sampler
     double least = least_crowding(samplers, count);
     // A limit that is relative to the run cannot see that all of the run was busy. The core's width can.
     const double most = session->width ? WIDTH_MARGIN * PROBE_WIDTH / session->width : INFINITY;
-    session->always_busy = least > most;
+    session->always_busy = least > most || session->interrupted == session->samples;
     least = fmin(least, most / QUIET_MARGIN);
     const bool uncalibrated = session->clock->kind == CYCLES_CALIBRATED && !session->clock->chains_agree;
     bool settled = true;
     for (size_t i = 0; i < count; i++) {
         cells[i].figure = summarise(samplers[i].samples, samplers[i].count, QUIET_MARGIN * least);
-        if (session->cold) cells[i].figure.noisy = cells[i].figure.quiet < ENOUGH_SAMPLES;
         settled = settled && cells[i].figure.quiet >= WANTED_SAMPLES;
         cells[i].figure.noisy |= uncalibrated;
     }

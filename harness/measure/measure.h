@@ -44,6 +44,7 @@ struct session {
     void (*progress)(double share);
     void (*starting)(const struct cell *cell); // hears of each sample first; may be NULL
     bool always_busy;                          // result: not even the best samples had the core to themselves
+    size_t samples, interrupted; // result: how many were taken, and how many of them lost time to other processes
 };
 enum { PATIENCE = 6 };
 

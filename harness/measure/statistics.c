@@ -3,10 +3,11 @@
 #include "base/support.h"
 
 #include <math.h>
+#include <string.h>
 
-static const double CLUSTER_START = 0.10, CLUSTER_WIDTH = 0.03;
-static const double NOISY_SPREAD = 0.10;
-static const double RUN_TO_RUN = 0.01; // differences below this do not repeat, however tight the samples
+static const double GAP = 1 + CLUSTER_WIDTH;        // between two clusters
+static const double LEAST_SHARE = 0.10, FEW = 0.05; // of the quiet samples: a second speed has the first at least
+static const double MOST_DRIFT = 0.015;             // between the first half of a run and the second
 
 static int ascending(const void *a, const void *b) {
     const double x = *(const double *)a, y = *(const double *)b;
@@ -19,46 +20,94 @@ double quantile(double *values, size_t count, double share) {
     return below == above ? below : below + (at - floor(at)) * (above - below);
 }
 
-static double cost_of(const struct sample *sample) { return sample->cycles_per_byte; }
-static double duration_of(const struct sample *sample) { return sample->duration; }
+static int by_duration(const void *a, const void *b) {
+    return ascending(&((const struct sample *)a)->duration, &((const struct sample *)b)->duration);
+}
 
-// Collects one field of the samples that are within both limits, and returns how many they are.
-static size_t collect(double *values, const struct sample *samples, size_t count,
-                      double (*field)(const struct sample *), struct sample most) {
-    size_t used = 0;
-    for (size_t i = 0; i < count; i++)
-        if (samples[i].crowding <= most.crowding && samples[i].duration <= most.duration)
-            values[used++] = field(&samples[i]);
-    return used;
+static double cost_quantile(const struct sample *samples, size_t count, double share) {
+    double *costs = allocate(count, sizeof *costs);
+    for (size_t i = 0; i < count; i++) costs[i] = samples[i].cycles_per_byte;
+    const double cost = quantile(costs, count, share);
+    free(costs);
+    return cost;
+}
+
+struct cluster {
+    size_t from, count;
+    double cost;
+};
+
+// The most samples that took about equally long, among sorted ones. Of equal clusters it is the faster.
+static struct cluster largest_cluster(const struct sample *sorted, size_t from, size_t to) {
+    struct cluster largest = {0};
+    for (size_t end = from; from < to; from++) {
+        while (end < to && sorted[end].duration <= (1 + CLUSTER_WIDTH) * sorted[from].duration) end++;
+        if (end - from > largest.count) largest = (struct cluster){.from = from, .count = end - from};
+    }
+    if (largest.count) largest.cost = cost_quantile(sorted + largest.from, largest.count, 0.5);
+    return largest;
+}
+
+static struct cluster usual_cluster(struct sample *samples, size_t count) {
+    qsort(samples, count, sizeof *samples, by_duration);
+    return largest_cluster(samples, 0, count);
+}
+
+// How many of the sorted samples took less than so many times as long as the cluster's middle one.
+static size_t count_below(const struct sample *sorted, size_t count, struct cluster cluster, double factor) {
+    size_t below = 0;
+    while (below < count && sorted[below].duration < factor * sorted[cluster.from + cluster.count / 2].duration)
+        below++;
+    return below;
+}
+
+// A kernel with two speeds has hardly a sample outside them. A disturbed one has a long tail, or a ladder of clusters.
+static struct cluster second_cluster(const struct sample *sorted, size_t count, struct cluster usual) {
+    const struct cluster faster = largest_cluster(sorted, 0, count_below(sorted, count, usual, 1 / GAP));
+    const struct cluster slower = largest_cluster(sorted, count_below(sorted, count, usual, GAP), count);
+    const struct cluster second = faster.count >= slower.count ? faster : slower;
+    const bool is_common = second.count >= ENOUGH_SAMPLES / 2 && (double)second.count >= LEAST_SHARE * (double)count;
+    const bool is_alone = count < usual.count + second.count + second.count / 2;
+    return is_common && is_alone && fabs(second.cost / usual.cost - 1) > CLUSTER_WIDTH ? second : (struct cluster){0};
 }
 
 bool is_too_wide(double spread) { return spread > NOISY_SPREAD; }
 
 struct figure summarise(const struct sample *samples, size_t count, double limit) {
-    double *values = allocate(count, sizeof *values);
-    struct sample most = {.crowding = limit, .duration = INFINITY};
-    struct figure figure = {.taken = count, .quiet = collect(values, samples, count, cost_of, most)};
+    struct sample *used = allocate(count, sizeof *used);
+    struct figure figure = {.taken = count};
+    for (size_t i = 0; i < count; i++)
+        if (samples[i].crowding <= limit) used[figure.quiet++] = samples[i];
     figure.noisy = figure.quiet < ENOUGH_SAMPLES;
-    if (figure.noisy) most.crowding = INFINITY;
+    if (figure.noisy) memcpy(used, samples, count * sizeof *used);
+    if (!figure.noisy) count = figure.quiet;
+    figure.kept = count < KEPT_SAMPLES ? count : KEPT_SAMPLES;
+    for (size_t i = 0; i < figure.kept; i++) figure.samples[i] = used[i * count / figure.kept].cycles_per_byte;
 
-    size_t used = collect(values, samples, count, cost_of, most);
-    figure.kept = used < KEPT_SAMPLES ? used : KEPT_SAMPLES;
-    for (size_t i = 0; i < figure.kept; i++) figure.samples[i] = values[i * used / figure.kept];
-    const double lower = quantile(values, used, 0.25), upper = quantile(values, used, 0.75);
+    // A figure that the two halves of one run do not agree on would not come again in the next run.
+    const double early = usual_cluster(used, count / 2).cost;
+    const double late = usual_cluster(used + count / 2, count - count / 2).cost;
+    figure.noisy |= fabs(early - late) > MOST_DRIFT * fabs(late);
 
-    // A neighbour that the probes miss can leave a second, slower cluster. The figure is the middle of the first.
-    used = collect(values, samples, count, duration_of, most);
-    most.duration = (1 + CLUSTER_WIDTH) * quantile(values, used, CLUSTER_START);
-    figure.cycles_per_byte = quantile(values, collect(values, samples, count, cost_of, most), 0.5);
-    // A rare fast cluster may also be the kernel's own doing, so the spread reaches down to it.
-    const double range = upper - fmin(lower, figure.cycles_per_byte);
-    figure.spread = figure.cycles_per_byte > 0 ? range / figure.cycles_per_byte : 1;
-    figure.noisy |= is_too_wide(figure.spread);
-    free(values);
+    const struct cluster usual = usual_cluster(used, count), other = second_cluster(used, count, usual);
+    figure.cycles_per_byte = usual.cost;
+    figure.other_cycles_per_byte = other.cost;
+    figure.other_share = (double)other.count / (double)count;
+    // Nor may one that the kernel is known to beat: how often it does changes with the process and the machine's load.
+    const size_t faster = count_below(used, count, usual, 1 / GAP);
+    figure.noisy |= faster > 1 && (double)faster >= FEW * (double)count;
+
+    count -= other.count;
+    memmove(used + other.from, used + other.from + other.count, (count - other.from) * sizeof *used);
+    const double range = cost_quantile(used, count, 0.75) - cost_quantile(used, count, 0.25);
+    figure.spread = usual.cost > 0 ? range / usual.cost : 1;
+    figure.noisy |=
+        is_too_wide(figure.spread) && used->duration > 0; // cold samples have no duration, and vary by nature
+    free(used);
     return figure;
 }
 
 bool are_tied(const struct figure *a, const struct figure *b) {
-    const double noise = fmax((a->spread + b->spread) / 2, RUN_TO_RUN);
+    const double noise = fmax((a->spread + b->spread) / 2, TIE);
     return fabs(a->cycles_per_byte - b->cycles_per_byte) <= noise * fmin(a->cycles_per_byte, b->cycles_per_byte);
 }

@@ -7,16 +7,21 @@
 
 struct sample {
     double cycles_per_byte;
-    double crowding; // the worse of the probes around it; infinite if the calibrations around it disagree
+    double crowding; // the worse of the probes around it; infinite if it was interrupted, or its calibrations disagree
     double duration; // of all that was timed; unlike a slope, a disturbance can only raise it
 };
 
-enum { KEPT_SAMPLES = 48, ENOUGH_SAMPLES = 12 };
+// Result files record these, so that whatever reads them judges by the same.
+enum { KEPT_SAMPLES = 48, ENOUGH_SAMPLES = 12, WANTED_SAMPLES = 2 * ENOUGH_SAMPLES };
+#define CLUSTER_WIDTH 0.03 // of the samples that count as one speed
+#define NOISY_SPREAD 0.10
+#define TIE 0.01 // differences below this do not repeat, however tight the samples
 
 struct figure {
-    double cycles_per_byte; // the median of the quiet samples' fastest cluster
-    double spread;          // the interquartile range of them all, as a share of that
-    bool noisy;
+    double cycles_per_byte; // the usual speed: the median of the quiet samples' largest cluster
+    double spread;          // the interquartile range of the quiet samples, less the other speed's, as a share of that
+    double other_cycles_per_byte, other_share; // a second cluster, if there is one, and its share of the quiet samples
+    bool noisy;                                // another run may well give another figure
     size_t taken, quiet, kept;
     double samples[KEPT_SAMPLES]; // quiet ones, evenly spaced in time
 };

@@ -1,16 +1,24 @@
 #include "timer.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
-static uint64_t nanoseconds(void) {
+static uint64_t nanoseconds(clockid_t clock) {
     struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-double wall_seconds(void) { return 1e-9 * (double)nanoseconds(); }
+double wall_seconds(void) { return 1e-9 * (double)nanoseconds(CLOCK_MONOTONIC); }
+
+struct usage usage_now(void) {
+    struct rusage counts = {0};
+    getrusage(RUSAGE_SELF, &counts);
+    const double on_core = 1e-9 * (double)nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    return (struct usage){wall_seconds(), on_core, counts.ru_nvcsw + counts.ru_nivcsw};
+}
 
 #if defined(__x86_64__) || defined(__i386__)
 
@@ -45,7 +53,7 @@ uint64_t timer_read(void) { // unlike the cycle counter, this register is open t
 
 const char TIMER_NAME[] = "monotonic clock";
 
-uint64_t timer_read(void) { return nanoseconds(); }
+uint64_t timer_read(void) { return nanoseconds(CLOCK_MONOTONIC); }
 
 #endif
 

@@ -10,6 +10,13 @@ extern const char TIMER_NAME[];
 uint64_t timer_read(void);
 double wall_seconds(void);
 
+// What the system has counted for this thread.
+struct usage {
+    double wall_seconds, core_seconds;
+    long switches;
+};
+struct usage usage_now(void);
+
 struct counter_reading {
     uint64_t cycles, time_enabled, time_running;
 };

@@ -10,6 +10,7 @@ foreach(
     reference
     dispatch
     measure
+    ranking
     stack
 )
     groestl_add_program(test-${name} test_${name}.c)
@@ -44,6 +45,7 @@ if(CMAKE_C_FLAGS MATCHES "sanitize" OR CMAKE_SYSTEM_PROCESSOR STREQUAL "s390x")
     set_tests_properties(stack PROPERTIES DISABLED ON) # both pad every frame; the limit is not promised there
 elseif(NOT CMAKE_CROSSCOMPILING)
     add_test(NAME library-over-4-gib COMMAND test-library --huge)
+    set_tests_properties(library-over-4-gib PROPERTIES LABELS slow)
     if(groestl_assembler MATCHES NASM AND CMAKE_SYSTEM_NAME STREQUAL "Linux") # for Bochs
         groestl_add_program(groestl-lab-static "${harness}/cli/main.c")
         groestl_add_program(test-stack-static test_stack.c)
@@ -69,15 +71,7 @@ foreach(algorithm groestl groestl0)
         endif()
         list(TRANSFORM kernels PREPEND "--kernel;")
     endif()
-    if(files)
-        add_test(
-            NAME official-${algorithm}
-            COMMAND groestl-lab ${check} --algorithm ${algorithm} ${kernels} ${files}
-        )
-        set_tests_properties(official-${algorithm} PROPERTIES COST 10) # the longest tests start first
-    else()
-        message(STATUS "No official vectors in ${GROESTL_VECTORS}/${algorithm}; the built-in ones are used alone")
-    endif()
+    groestl_test_vectors(official-${algorithm} "${files}" groestl-lab ${check} --algorithm ${algorithm} ${kernels})
 endforeach()
 
 foreach(entry IN LISTS GROESTL_EMULATED_CPUS)

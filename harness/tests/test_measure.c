@@ -13,13 +13,18 @@ static struct {
     double cycles, cycles_per_tick, multiply_latency;
     int open_error;
     bool stuck, shared;
-    double busy_share; // of each million cycles, in which a sibling halves all but the chains
+    double busy_share;  // of each million cycles, in which a sibling halves all but the chains
+    double slice, away; // another process takes the core for `slice` cycles after each `slice`; how long it had it
 } core;
 
 enum { HERTZ = 1000 * 1000 * 1000, READ_CYCLES = 30, FIXED_CYCLES = 500, CYCLES_PER_BYTE = 4 };
 
 static void run_wide(double cycles) {
-    core.cycles += cycles * (fmod(core.cycles, 1e6) < 1e6 * core.busy_share ? 2 : 1);
+    const double own = core.cycles - core.away;
+    cycles *= fmod(core.cycles, 1e6) < 1e6 * core.busy_share ? 2 : 1;
+    const double lost = core.slice ? core.slice * (floor((own + cycles) / core.slice) - floor(own / core.slice)) : 0;
+    core.away += lost;
+    core.cycles += cycles + lost;
 }
 
 void multiply_chain(unsigned long passes) { core.cycles += core.multiply_latency * PROBE_STEPS * (double)passes; }
@@ -29,6 +34,9 @@ void wide_loop(unsigned long passes) { run_wide(PROBE_STEPS * (double)passes); }
 const char TIMER_NAME[] = "made-up timer";
 uint64_t timer_read(void) { return (uint64_t)((core.cycles += READ_CYCLES) / core.cycles_per_tick); }
 double wall_seconds(void) { return core.cycles / HERTZ; }
+struct usage usage_now(void) {
+    return (struct usage){wall_seconds(), (core.cycles - core.away) / HERTZ, (long)core.away};
+}
 void counter_close(int counter) { (void)counter; }
 
 int counter_open(void) {
@@ -122,27 +130,51 @@ static void test_a_busy_sibling(void) {
     EXPECT(run(CYCLES_BEST).always_busy && cells[0].figure.noisy && cells[3].figure.noisy);
 }
 
-static void test_a_slower_cluster_shows_only_in_the_spread(void) {
-    struct sample samples[30];
-    for (size_t i = 0; i < LENGTH_OF(samples); i++) samples[i] = (struct sample){i % 3 ? 21 : 20, 1, i % 3 ? 21 : 20};
-    const struct figure figure = summarise(samples, LENGTH_OF(samples), 1);
-    EXPECT(figure.cycles_per_byte == 20 && figure.spread == 0.05 && !figure.noisy);
+static void test_time_off_the_core(void) {
+    reset(ENOENT, 1.4);
+    core.slice = 1e6;
+    EXPECT(!run(CYCLES_BEST).always_busy && figures_are_right());
 
-    // Under a quarter of the samples: the quartiles alone would not show that the figure is not the usual one.
-    for (size_t i = 0; i < LENGTH_OF(samples); i++) samples[i] = (struct sample){i % 6 ? 24 : 20, 1, i % 6 ? 24 : 20};
-    const struct figure rare = summarise(samples, LENGTH_OF(samples), 1);
-    EXPECT(rare.cycles_per_byte == 20 && rare.spread == 0.2 && rare.noisy);
+    // Every call is interrupted alike, so the samples agree on twice the true figure.
+    static const struct hasher quick = {.lanes = 1, .hash = hash};
+    struct clock clock;
+    EXPECT(clock_open(&clock, CYCLES_BEST, false));
+    struct cell cell = {.hasher = &quick, .bits = 256, .length = 5000000, .messages = 1};
+    struct session session = {.clock = &clock, .width = PROBE_WIDTH, .seconds = 4, .progress = ignore};
+    measure(&session, &cell, 1);
+    EXPECT(cell.figure.taken >= WANTED_SAMPLES && cell.figure.noisy && session.always_busy);
+}
+
+// Of 60 samples, each `period`-th costs `rare` and the others `usual`.
+static struct figure mixed(double usual, double rare, size_t period) {
+    struct sample samples[60];
+    for (size_t i = 0; i < LENGTH_OF(samples); i++)
+        samples[i] = (struct sample){i % period ? usual : rare, 1, i % period ? usual : rare};
+    return summarise(samples, LENGTH_OF(samples), 1);
+}
+
+static void test_two_speeds(void) {
+    const struct figure faster = mixed(24, 20, 5), slower = mixed(20, 24, 5), outliers = mixed(20, 24, 20);
+    EXPECT(faster.cycles_per_byte == 24 && faster.other_cycles_per_byte == 20 && faster.other_share == 0.2);
+    EXPECT(slower.cycles_per_byte == 20 && slower.other_cycles_per_byte == 24 && slower.other_share == 0.2);
+    EXPECT(outliers.cycles_per_byte == 20 && outliers.other_share == 0);
+    EXPECT(faster.noisy && faster.spread == 0 && !slower.noisy && !outliers.noisy && !mixed(24, 20, 30).noisy);
 
     // A slope comes out too low when its shorter message is the one that is disturbed.
+    struct sample samples[30];
     for (size_t i = 0; i < LENGTH_OF(samples); i++) samples[i] = (struct sample){i % 3 ? 20 : 18, 1, i % 3 ? 100 : 106};
     EXPECT(summarise(samples, LENGTH_OF(samples), 1).cycles_per_byte == 20);
+
+    for (size_t i = 0; i < LENGTH_OF(samples); i++) samples[i] = (struct sample){i < 15 ? 20 : 20.5, 1, 100};
+    EXPECT(summarise(samples, LENGTH_OF(samples), 1).noisy);
 }
 
 int main(void) {
-    test_a_slower_cluster_shows_only_in_the_spread();
+    test_two_speeds();
     EXPECT(quantile((double[]){4, 1, 3, 2}, 4, 0.5) == 2.5 && quantile((double[]){7}, 1, 0.75) == 7);
     test_counters();
     test_timers();
     test_a_busy_sibling();
+    test_time_off_the_core();
     return TEST_STATUS;
 }

@@ -12,22 +12,13 @@ foreach(algorithm groestl groestl0 fugue256)
         COMMAND groestl-lab check --timeout 300 --algorithm ${algorithm}
     )
     groestl_glob(files "${GROESTL_VECTORS}/${algorithm}" "ShortMsgKAT*.txt")
-    if(files)
-        add_test(
-            NAME official-${algorithm}
-            COMMAND groestl-lab check --timeout 300 --algorithm ${algorithm} ${files}
-        )
-    else()
-        message(STATUS "No official vectors in ${GROESTL_VECTORS}/${algorithm}; the built-in ones are used alone")
-    endif()
+    groestl_test_vectors(official-${algorithm} "${files}" groestl-lab check --timeout 300 --algorithm ${algorithm})
 endforeach()
 
 groestl_glob(files "${GROESTL_VECTORS}/fugue256" "[SLM]*.txt") # all but the gigabyte
-if(files)
-    add_test(
-        NAME official-fugue-reference
-        COMMAND fugue-reference check --timeout 300 --algorithm fugue256 ${files}
-    )
+groestl_test_vectors(official-fugue-reference "${files}" fugue-reference check --timeout 300 --algorithm fugue256)
+if(NOT aes_vectors) # `cores` takes them when they are there
+    groestl_test_vectors(official-aes128 "")
 endif()
 add_test(
     NAME fugue-kat-is-current

@@ -13,11 +13,26 @@ if(NOT COMMIT)
     set(COMMIT "unknown commit")
 endif()
 
+# Tells whether a result is of today's kernels. scripts/maintain/manual/figures.py computes the same.
+include("${CMAKE_CURRENT_LIST_DIR}/Files.cmake")
+set(digests "")
+foreach(folder asm/${ARCHITECTURE} asm/common harness/library)
+    groestl_glob(files "${SOURCE_FOLDER}/${folder}" RECURSE *)
+    foreach(file IN LISTS files)
+        file(SHA256 "${file}" digest)
+        list(APPEND digests ${digest})
+    endforeach()
+endforeach()
+list(SORT digests)
+string(SHA256 SOURCES "${digests}")
+string(SUBSTRING ${SOURCES} 0 12 SOURCES)
+
 set(text "")
 foreach(
     name
     VERSION
     COMMIT
+    SOURCES
     BUILD_TYPE
     COMPILER
     ASSEMBLER

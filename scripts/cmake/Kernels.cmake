@@ -193,7 +193,7 @@ function(groestl_add_architecture)
     set(objects "${objects}" PARENT_SCOPE)
 endfunction()
 
-# Sets `groestl_kernel_names`, `groestl_kernel_objects` and `groestl_assembler`, and writes kernels.inc.
+# Sets `groestl_kernel_names`, `groestl_kernel_objects`, `groestl_assembler` and `groestl_architecture`. Writes kernels.inc.
 function(groestl_add_kernels)
     set(table "")
     set(names portable)
@@ -237,6 +237,9 @@ function(groestl_add_kernels)
     set(groestl_kernel_names "${names}" PARENT_SCOPE)
     set(groestl_kernel_objects "${objects}" PARENT_SCOPE)
     set(groestl_assembler "${assemblers}" PARENT_SCOPE)
+    list(APPEND architectures ${GROESTL_SIMULATOR} none)
+    list(GET architectures 0 first)
+    set(groestl_architecture ${first} PARENT_SCOPE)
 endfunction()
 
 groestl_add_kernels()

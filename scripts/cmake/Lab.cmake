@@ -53,8 +53,8 @@ add_custom_target(
     COMMAND
         "${CMAKE_COMMAND}" "-DOUTPUT=${groestl_generated}/build_info.h" "-DSOURCE_FOLDER=${PROJECT_SOURCE_DIR}"
         "-DVERSION=${PROJECT_VERSION}" "-DBUILD_TYPE=$<CONFIG>" "-DASSEMBLER=${groestl_assembler}"
-        "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}" "-DBIN_TO_DATA=${bin_to_data}" -P
-        "${CMAKE_CURRENT_LIST_DIR}/BuildInfo.cmake"
+        "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}" "-DBIN_TO_DATA=${bin_to_data}"
+        "-DARCHITECTURE=${groestl_architecture}" -P "${CMAKE_CURRENT_LIST_DIR}/BuildInfo.cmake"
     BYPRODUCTS "${groestl_generated}/build_info.h"
     VERBATIM
 )

@@ -56,7 +56,10 @@ class Kernel:
 
 def source_text(source: Path) -> str:
     """Return a source file without its byte-order mark, and with plain line ends."""
-    text = source.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    try:
+        text = source.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    except OSError as failure:  # a failed read does not say of which file
+        raise LabError(f"{source}: {failure.strerror}") from None
     if "\0" in text:
         raise LabError(f"{source} is UTF-16, or no text at all; save it as UTF-8")
     return text

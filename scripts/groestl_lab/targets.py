@@ -4,6 +4,7 @@ import os
 import platform
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from .tools import ROOT
@@ -30,6 +31,7 @@ class Feature(NamedTuple):
     brings: list[str]
 
 
+@cache
 def rows(kind: str) -> list[list[str]]:
     """Return the columns of the file's lines of one kind."""
     lines = (re.split("  +", line) for line in (ROOT / "asm/targets.txt").read_text(encoding="utf-8").splitlines())
@@ -74,10 +76,10 @@ def spellings(features: Iterable[str]) -> list[str]:
     return [spelling for name in sorted(features) for spelling in FEATURES[name].spellings]
 
 
-def microarchitecture(vendor: str, family: int, model: int) -> str:
-    """Return a CPU's cores by name, or "" if they are not known. Of a hybrid CPU it is the larger kind."""
-    for maker, number, models, name, _ in rows("core"):
+def microarchitecture(vendor: str, family: int, model: int, kind: str = "") -> str:
+    """Return a CPU's cores by name, or "" if they are not known. A hybrid CPU has a name for each kind."""
+    for maker, number, models, name, small in rows("core"):
         spans = ([int(end, 16) for end in span.split("-")] for span in models.split())
         if (maker, int(number, 16)) == (vendor, family) and any(span[0] <= model <= span[-1] for span in spans):
-            return name
+            return small if small and kind == "efficiency" else name
     return ""

@@ -3,6 +3,9 @@
 import json
 from pathlib import Path
 
+import jsonschema
+
+SCHEMA = json.loads((Path(__file__).parents[1] / "groestl_lab/results/schema.json").read_text())
 SAMPLES = Path(__file__).with_name("results")
 ZEN3 = {"name": "AMD EPYC", "architecture": "x86_64", "vendor": "AuthenticAMD", "family": 25, "model": 1}
 ZEN4 = ZEN3 | {"model": 17}
@@ -52,6 +55,19 @@ def supercop(*, old=False, host="rumba", counter="amd64-pmc"):
     start = START.replace("rumba", host) + (" groestl256" if old else " groestl256/timingleaks")
     other = f"{START.replace('crypto_hash', 'crypto_stream')} aes cycles 64 1 +0\n"
     return other + "".join(f"{start} {each}\n" for each in words)
+
+
+def _closed(schema):
+    if not isinstance(schema, dict):
+        return schema
+    return {key: _closed(value) for key, value in schema.items()} | (
+        {"additionalProperties": False} if "properties" in schema else {}
+    )
+
+
+def assert_fits_the_schema(text):
+    """Readers ignore members that they do not know, but our own writers may write only those that it describes."""
+    jsonschema.validate(json.loads(text), _closed(SCHEMA))
 
 
 def save(path, content):

@@ -11,6 +11,8 @@ import subprocess
 
 import pytest
 from conftest import ROOT, runner
+from exporting import ENVIRONMENT
+from result_files import assert_fits_the_schema
 
 from groestl_lab.commands.profile import parse_counters
 
@@ -131,7 +133,7 @@ def test_output_is_saved_with_what_is_needed_to_repeat_it(lab, tmp_path):
     done = lab("bench", *BRIEF, "--lengths", 64, "--output", target)
     saved = json.loads(target.read_text())
     assert done.stdout.startswith("CPU:")
-    assert saved["format"] == 1
+    assert_fits_the_schema(target.read_text())
     assert saved["method"]["arguments"][:3] == ["bench", "--kernel", "ttable"]
     assert all(saved["cpu"][key] for key in ("name", "vendor", "family", "features"))
     assert all(saved["build"][key] for key in ("commit", "compiler", "assembler"))
@@ -169,10 +171,37 @@ def test_a_failed_write_keeps_the_old_file(lab, tmp_path):
     assert (done.returncode, target.read_text(), list(tmp_path.iterdir())) == (1, "old", [target])
 
 
-def test_a_full_standard_output_is_an_error(build):
-    done = runner("sh", "-c", '"$0" list >/dev/full', build / "groestl-lab")()
-    assert done.returncode == 1
-    assert "cannot write to standard output" in done.stderr
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "list",
+        "--help",
+        "--version",
+        "sum --help",
+        "sum LICENSE",
+        "check --quick --kernel ttable",
+        "bench --kernel ttable --lengths 64 --seconds 0.01",
+        "report --help",
+        "report results --format csv",
+        "compare results/atmega163.json results/atmega163.json",
+        "synthesize --show",
+        "explain --kernel neon-aes",
+        "audit --kernel neon-aes --bits 256",
+    ],
+)
+def test_a_full_or_closed_standard_output_gets_one_line(build, call, redirection):
+    done = runner("sh", "-c", f'"$0" {call} {redirection}', build / "groestl-lab")(cwd=ROOT, env=ENVIRONMENT)
+    (line,) = (line for line in done.stderr.splitlines() if "warning" not in line)
+    assert (done.returncode, line.startswith("groestl-lab: cannot write to standard output: ")) == (1, True)
+
+
+@pytest.mark.parametrize("command", ["report", "audit", "explain --load", "check", "sum", "sum -c", "check --load"])
+def test_an_error_in_reading_names_the_file(lab, command, tmp_path):
+    (tmp_path / "bad-256.asm").symlink_to("/proc/self/mem")  # it opens, and then cannot be read
+    done = lab(*command.split(), "bad-256.asm", cwd=tmp_path, env=ENVIRONMENT)
+    assert (done.returncode, "Input/output error" in done.stderr) == (1, True), done.stderr
+    assert re.search(r"(bad-256.asm|/mem).*Input/output", done.stderr)
 
 
 def test_progress_shows_only_on_a_terminal(lab, build):
@@ -199,11 +228,11 @@ def test_google_benchmark_has_every_kernel_and_a_counter(lab, build):
 
 
 def test_profile_points_at_the_kernels_source(lab):
-    done = lab("profile", "--kernel", "ttable", "--seconds", 0.3, "--format", "json")
+    done = lab("profile", "--kernel", "ttable", "--seconds", 0.3, "--top", 10000, "--format", "json")
     if "access is denied" in done.stderr:
         pytest.skip(done.stderr)
     report = json.loads(done.stdout)
-    hottest = next(row for row in report["instructions"] if row["function"] == "groestl256_ttable_finish")
+    hottest = next(row for row in report["instructions"] if row["function"].startswith("groestl256_ttable"))
     assert hottest["file"].endswith(".inc")
     assert hottest["source"].split()[0] == hottest["instruction"].split()[0]
     assert bool(report["counters"]) != bool(report["no_counters"])

@@ -8,7 +8,9 @@ import json
 import pytest
 from result_files import SAMPLES, ZEN4, row, run, save, supercop
 
+from groestl_lab import results
 from groestl_lab.commands import compare
+from groestl_lab.commands.report import cpus
 from groestl_lab.tools import LabError, WrongCall
 
 # Rows of three real runs on a busy Zen 4, where avx2-vaes has two speeds and the reference had to wait for its core.
@@ -141,7 +143,7 @@ def test_a_kernel_that_fails_or_goes_missing_does_not_pass(changes):
 @pytest.mark.parametrize(
     ("new", "warning"),
     [
-        (run(row(), cpu=ZEN4), "the CPUs differ: AMD EPYC (family 25, model 1), x86_64 in OLD"),
+        (run(row(), cpu=ZEN4), "the CPUs differ: AMD EPYC (family 25, model 1), Zen 3, x86_64 in OLD"),
         (run(row(clock="ticks")), "the clocks differ: calibrated in OLD, and ticks in NEW"),
         (run(row(), method={"supercop": "20260330"}), "the methods differ: bench in OLD, and eBASH in NEW"),
     ],
@@ -194,3 +196,24 @@ def test_the_exit_status_gates_a_job(lab, tmp_path):
     assert (done.returncode, done.stderr) == (1, "groestl-lab: 1 slower by over 5%\n")
     assert "| a\\|b   |  256 |   long | 6.00 | 7.20 | +20.0% |    +16.6% to +23.5% | regression |" in done.stdout
     assert [lab("compare", *files).returncode for files in ((new, old), (old,), (old, tmp_path / "no"))] == [0, 2, 1]
+
+
+def test_the_kinds_of_core_of_a_hybrid_cpu_are_told_apart(changes, tmp_path):
+    alder_lake = {"name": "Core i7", "architecture": "x86_64", "vendor": "GenuineIntel", "family": 6, "model": 151}
+    big, small = (run(row(), cpu=alder_lake | {"core_kind": kind}) for kind in ("performance", "efficiency"))
+    assert "the kinds of core differ: performance in OLD, and efficiency in NEW" in changes(big, small)[2]
+    assert changes(small, small)[2] == ""
+    rows = results.read([save(tmp_path / "big", big), save(tmp_path / "small", small)]).rows
+    assert sorted(machine.label for machine in cpus.machines(rows)) == [
+        "Core i7 6/151 (Golden Cove, performance core)",
+        "Core i7 6/151 (Gracemont, efficiency core)",
+    ]
+
+
+def test_a_run_is_judged_by_the_thresholds_that_it_records(changes):
+    def verdict(wanted):
+        method = {"thresholds": {"wanted_samples": wanted}}
+        old, new = (run(row(figure=figure, samples_quiet=30), method=method) for figure in (6.0, 6.35))
+        return verdicts(changes(old, new)[1])
+
+    assert (verdict(24), verdict(100)) == (["regression"], ["unchanged"])

@@ -26,17 +26,22 @@ def run(lab, tmp_path_factory):
     data = tmp_path_factory.mktemp("ebash") / "data"
     kernels = ("--kernel", "aesni", "--kernel", "vperm", "--kernel", "ttable", "--kernel", "portable")
     done = lab("ebash", *kernels, "--bits", 256, "--clock", "ticks", "--format", "json", "--output", data)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, re.sub(".*other processes took time.*\n", "", done.stderr)) == (0, "")
     return json.loads(done.stdout)["results"], [line.split(" ") for line in data.read_text().splitlines()]
+
+
+@pytest.mark.skipif(not OFFICIAL.exists(), reason="SUPERCOP's own checksums are not beside the checkout")
+def test_the_checksums_are_supercops_own_to_the_last_digit(lab):
+    for row in csv_rows(lab("ebash", "--kernel", "aesni", "--format", "csv")):
+        for kind in ("checksumsmall", "checksumbig"):
+            assert f"groestl{row['bits']} {kind} {row[kind]}\n" in OFFICIAL.read_text()
 
 
 def test_the_table_has_the_official_checksums_and_three_quartiles(lab):
     table = lab("ebash", "--kernel", "aesni").stdout
     found = re.findall(r"groestl(\d+)\n\nchecksumsmall (\w{64})\nchecksumbig +(\w{64})", table)
     assert {bits: (small[:16], big[:16]) for bits, small, big in found} == STARTS
-    for bits, small, big in found if OFFICIAL.exists() else ():
-        assert f"groestl{bits} checksumsmall {small}\ngroestl{bits} checksumbig {big}\n" in OFFICIAL.read_text()
-    quartiles = "".join(rf"aesni +{name}( +-?[\d.]+){{6}}\n" for name in ("quartile 1", "median", "quartile 3"))
+    quartiles = "".join(rf"aesni +{name}( +-?[\d.]+\??){{6}}\n" for name in ("quartile 1", "median", "quartile 3"))
     assert len(re.findall(rf"long +4096 +1536 +576 +64 +8\n{quartiles}", table)) == 2
 
 

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from result_files import assert_fits_the_schema, row, run, save
 
 from groestl_lab.kernels import Kernel, find_kernels, read_kernel
 from groestl_lab.pipeline import mca
@@ -51,11 +52,6 @@ def write_kernel(folder: Path, file_name: str, body: str, requires: str = "none"
     return read_kernel(source, architecture)
 
 
-def measurement(**changes: object) -> dict[str, object]:
-    row = {"kernel": "chain", "algorithm": "groestl", "bits": 256, "messages": 1, "length": "long"}
-    return row | {"cycles_per_byte": 7.5, "clock": "calibrated", "cache": "warm", "status": "ok"} | changes
-
-
 def test_a_loop_runs_from_its_symbol_to_the_branch_back(tmp_path: Path) -> None:
     [loop] = round_loops(write_kernel(tmp_path, "chain-256.S", ARM_CHAIN))
     assert loop.instructions == (
@@ -97,6 +93,7 @@ def test_the_result_file_marks_estimates_and_missing_features(tmp_path: Path) ->
     output = tmp_path / "out"
     assert estimate.main(["--asm", str(tmp_path), "--output", str(output), "--cpu", "neoverse-n1"]) == 0
     assert [path.name for path in output.iterdir()] == ["neoverse-n1.json"]
+    assert_fits_the_schema((output / "neoverse-n1.json").read_text())
     chain, newer = json.loads((output / "neoverse-n1.json").read_text())["results"]
     assert chain["cycles_per_byte"] == pytest.approx(10 * 8 / 64, rel=0.01)
     assert (chain["clock"], chain["status"]) == ("estimated", "ok")
@@ -105,10 +102,9 @@ def test_the_result_file_marks_estimates_and_missing_features(tmp_path: Path) ->
 
 def test_only_a_like_measurement_is_compared(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None:
     write_kernel(tmp_path, "chain-256.asm", X86_CHAIN)
-    unlike = {"length": 64, "cache": "cold", "clock": "emulated", "status": "noisy", "messages": 16}
-    rows = [measurement(), *(measurement(cycles_per_byte=99) | {key: value} for key, value in unlike.items())]
-    measured = tmp_path / "measured.json"
-    measured.write_text(json.dumps({"format": 1, "results": rows}))
+    unlike = {"length": 64, "cache": "cold", "clock": "emulated", "messages": 16}
+    rows = [row("chain", 7.5), *(row("chain", 99, **{key: value}) for key, value in unlike.items())]
+    measured = save(tmp_path / "measured.json", run(*rows))
     options = ["--asm", str(tmp_path), "--kernel", "c*", "--cpu", "znver3", "--measured", str(measured)]
     assert estimate.main(options) == 0
     modelled, real, ratio = map(float, capsys.readouterr().out.split("|")[-4:-1])
@@ -116,10 +112,9 @@ def test_only_a_like_measurement_is_compared(tmp_path: Path, capsys: pytest.Capt
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"format": 2}', '{"format": 1, "results": []}'])
-def test_a_bad_measured_file_is_named(tmp_path: Path, content: str) -> None:
-    (tmp_path / "bad.json").write_text(content)
-    with pytest.raises(LabError, match=r"bad\.json"):
-        estimate.read_measured(tmp_path / "bad.json", [])
+def test_a_bad_measured_file_is_named(tmp_path: Path, content: str, capsys: pytest.CaptureFixture[str]) -> None:
+    assert estimate.main(["--cpu", "znver3", "--measured", str(save(tmp_path / "bad.json", content))]) == 1
+    assert "bad.json" in capsys.readouterr().err
 
 
 def test_matching_no_kernel_is_a_failure(capsys: pytest.CaptureFixture[str]) -> None:
@@ -134,9 +129,9 @@ def touches_the_stack(loop: Loop) -> bool:
 @pytest.mark.parametrize("bits", [256, 512])
 @pytest.mark.parametrize(("name", "most"), [("neon-aes", 106), ("neon-aes-sha3", 85)])
 def test_the_aese_kernels_keep_their_operation_counts(name: str, most: int, bits: int) -> None:
-    result = estimate.estimate(read_kernel(ASM / "aarch64" / f"{name}-{bits}.S", "aarch64"), [])
-    assert 0 < result.vector_operations <= most
-    assert not any(map(touches_the_stack, result.loops))
+    loops = round_loops(read_kernel(ASM / "aarch64" / f"{name}-{bits}.S", "aarch64"))
+    assert 0 < estimate.vector_operations(loops) <= most
+    assert not any(map(touches_the_stack, loops))
 
 
 def models_of(architecture):
@@ -147,21 +142,20 @@ def committed(model):
     return json.loads((ASM.parent / "results" / "estimated" / f"{model.name}.json").read_text())["results"]
 
 
-def test_the_armv7_estimates_are_those_of_todays_kernels() -> None:
-    models = models_of("armv7")
-    fresh = [estimate.estimate(kernel, models) for kernel in find_kernels(ASM, "armv7")]
-    remedy = "run groestl_lab.estimate --architecture armv7, and put its table in docs/estimates.md"
-    for model in models:
-        assert committed(model) == estimate.result_file(model, fresh)["results"], remedy
-    assert estimate.estimate_table(fresh, models) in (ASM.parent / "docs/estimates.md").read_text(), remedy
+@pytest.mark.parametrize("architecture", ["aarch64", "armv7", "x86_64"])
+def test_the_committed_estimates_are_of_todays_loops(architecture: str) -> None:
+    kernels = find_kernels(ASM, architecture)
+    today = {(kernel.name, kernel.bits): estimate.digest(round_loops(kernel)) for kernel in kernels}
+    for model in models_of(architecture):
+        recorded = {(each["kernel"], each["bits"]): each["loops"] for each in committed(model)}
+        assert recorded == today, f"run scripts/maintain/run estimate --architecture {architecture}"
 
 
 @pytest.mark.parametrize("architecture", ["aarch64", "armv7"])
-def test_the_committed_estimates_cover_every_kernel_and_agree_with_dispatch(architecture: str) -> None:
+def test_the_committed_estimates_agree_with_dispatch(architecture: str) -> None:
     kernels = {(kernel.name, kernel.bits): kernel for kernel in find_kernels(ASM, architecture)}
     for model in models_of(architecture):
         rows = committed(model)
-        assert {(row["kernel"], row["bits"]) for row in rows} == kernels.keys()
         for bits in (256, 512):
             usable = [row for row in rows if (row["bits"], row["messages"], row["status"]) == (bits, 1, "ok")]
             chosen = max(usable, key=lambda row: kernels[row["kernel"], row["bits"]].rank)

@@ -79,9 +79,9 @@ def test_the_page_needs_nothing_else(page):
 
 
 def test_each_cpu_has_its_own_ranking(page):
-    (zen3,) = [each for each in pictures(page, "Grøstl-256. Measured cycles/byte") if words(each)[1].endswith("25/1")]
+    (zen3,) = [each for each in pictures(page, "Grøstl-256. Measured cycles/byte") if "Zen 3" in words(each)[1]]
     assert words(zen3)[3:] == ["avx2-vaes", "3.69", "ttable", "12.8"]
-    (zen4,) = pictures(page, "Grøstl-256. Measured cycles/byte, AMD EPYC 25/17")
+    (zen4,) = pictures(page, "Grøstl-256. Measured cycles/byte, AMD EPYC 25/17 (Zen 4)")
     assert words(zen4)[3:] == ["avx2-vaes", "3.50", "For scale: one message, long", "SHA-256", "2.00"]
     assert "200" in words(pictures(page, "cold caches")[0])
 
@@ -98,8 +98,11 @@ def test_a_bar_is_as_long_as_its_figure(page):
     [
         ("Grøstl-256, one message", {"Message length, bytes", "avx2-vaes", "ttable"}),
         ("Samples about each figure", {"avx2-vaes", "ttable", "0"}),
-        ("best is bold", {"AMD EPYC 25/1", "AMD EPYC 25/17", "znver3", "3.69", "3.50", "≈4.69", "6.00 t"}),
-        ("Grøstl-256. Cycles/byte; †", {"ttable, AMD EPYC 25/1", "12.8", "Phenom II X6", "19.4†"}),
+        (
+            "best is bold",
+            {"AMD EPYC 25/1 (Zen 3)", "AMD EPYC 25/17 (Zen 4)", "znver3", "3.69", "3.50", "≈4.69", "6.00 t"},
+        ),
+        ("Grøstl-256. Cycles/byte; †", {"ttable, AMD EPYC 25/1 (Zen 3)", "12.8", "Phenom II X6", "19.4†"}),
         ("Grøstl-256, ATmega163", {"highspeed", "450 sim", "469†"}),
         ("Throughput against area", {"parallel, Grøstl-256"}),
     ],

@@ -70,7 +70,7 @@ def test_supercop_data(read, old):
     assert figures(found) == swept | tried
     short = next(each for each in found.rows if each.case.length == 64)
     assert list(short.samples[:2]) == [15.875, 15.375]
-    assert (short.setup.cpu.title, short.date) == ("rumba (family 25, model 17), x86_64", "2026-04-01")
+    assert (short.setup.cpu.title, short.date) == ("rumba (family 25, model 17), Zen 4, x86_64", "2026-04-01")
 
 
 @pytest.mark.parametrize(
@@ -217,3 +217,11 @@ def test_a_mutated_file_is_reported_or_refused(tmp_path, kind):
         with contextlib.suppress(LabError):
             compare.main(None, [str(original), str(path)])
     assert 0 < refused < ROUNDS
+
+
+@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
+def test_supercop_data_may_have_any_line_ends(tmp_path, line_end):
+    plain, other = (
+        save(tmp_path / name, supercop().replace("\n", end)) for name, end in (("a", "\n"), ("b", line_end))
+    )
+    assert results.read([other]).rows == results.read([plain]).rows != []

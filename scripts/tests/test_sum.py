@@ -116,3 +116,17 @@ def test_batches_and_streams_agree_with_the_vector_checker(lab, tmp_path, bits):
     records = zip(contents, lines, strict=True)
     vectors = "".join(f"Len = {8 * len(data)}\nMsg = {data.hex()}\nMD = {line.split()[0]}\n" for data, line in records)
     assert lab("check", "--kernel", "portable", "/dev/stdin", input=vectors).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["plain", "a b", "it's", 'it\'s "$x"', "new\nline", "a\tb\1", "a:b", "#a", "a#", "*", "ø"]
+)
+def test_messages_quote_names_as_coreutils_does(lab, name, tmp_path):
+    theirs = runner("sha256sum")(name, cwd=tmp_path, env={"LC_ALL": "C.UTF-8"}).stderr
+    assert lab("sum", name, cwd=tmp_path).stderr == theirs.replace("sha256sum", "groestl-lab")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_list_in_utf16_is_called_that(lab, encoding):
+    done = lab("sum", "-c", input=f"\ufeff{'0' * 64}  file\r\n".encode(encoding), text=False)
+    assert (done.returncode, b"the list is UTF-16" in done.stderr) == (1, True)

@@ -3,15 +3,8 @@ add_test(
     COMMAND groestl-lab check --quick --timeout 300
 )
 
-set(short_messages "${GROESTL_VECTORS}/groestl/ShortMsgKAT_256.txt")
-if(EXISTS "${short_messages}")
-    add_test(
-        NAME official-groestl
-        COMMAND groestl-lab check --timeout 300 "${short_messages}"
-    )
-else()
-    message(STATUS "No official vectors in ${GROESTL_VECTORS}/groestl; the built-in ones are used alone")
-endif()
+groestl_glob(files "${GROESTL_VECTORS}/groestl" ShortMsgKAT_256.txt)
+groestl_test_vectors(official-groestl "${files}" groestl-lab check --timeout 300)
 
 groestl_add_program(test-cycles test_cycles.c)
 target_link_libraries(test-cycles PRIVATE avr_kernels)

@@ -98,7 +98,10 @@ def _pairs(old: dict[object, Side], new: dict[object, Side]) -> Iterator[tuple[S
     gone, come = [old[key] for key in old if key not in new], [new[key] for key in new if key not in old]
     if len(gone) == len(come) == 1:
         before, after = gone[0].setup, come[0].setup
-        if before.cpu.differs_from(after.cpu):
+        if before.cpu.core_kind != after.cpu.core_kind and before.cpu.name == after.cpu.name:
+            kinds = [cpu.core_kind or "not recorded" for cpu in (before.cpu, after.cpu)]
+            warn(f"the kinds of core differ: {kinds[0]} in OLD, and {kinds[1]} in NEW; taskset chooses the core")
+        elif before.cpu.differs_from(after.cpu):
             warn(f"the CPUs differ: {before.cpu.title} in OLD, and {after.cpu.title} in NEW")
         elif before.method == after.method and before.cpu.name != after.cpu.name:
             warn(f"the hosts differ: {before.cpu.name} in OLD, and {after.cpu.name} in NEW")

@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from ..tools import LabError, matches
-from . import google, json_text, lab, supercop
+from . import google, json_text, supercop
+from . import lab as lab
 from .fields import Fields
 from .model import BadFile, Results, Row, printable
 
@@ -57,7 +58,10 @@ def _read_file(path: Path, cpus: Sequence[str]) -> Results:
     if start.startswith((b"{", b"[")):
         return _read_json(chain([head], chunks))
     if supercop.LINE_START.search(head):
-        return supercop.read(chain([head], chunks), cpus)
+        line_end = b"\n" if b"\n" in head[:-1] else b"\r"
+        return supercop.read((chunk.replace(line_end, b"\n") for chunk in chain([head], chunks)), cpus)
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise BadFile("is UTF-16: save it as UTF-8")
     causes = (cause for signs, cause in _FOREIGN.items() if start.startswith(signs))
     raise BadFile(next(causes, f"is not a result file, which is {KINDS}"))
 
@@ -84,6 +88,8 @@ def read_each(paths: Sequence[Path], kernels: Sequence[str] = (), cpus: Sequence
         name = printable(str(path))
         try:
             found = _read_file(path, cpus)
+        except OSError as failure:  # a failed read does not say of which file
+            raise LabError(f"{name}: {failure.strerror}") from None
         except BadFile as cause:
             if path in paths or not isinstance(cause, _NoFigures):
                 raise LabError(f"{name} {cause}") from None

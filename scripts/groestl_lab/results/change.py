@@ -13,11 +13,10 @@ from .model import BENCH, Row, grouped, quantile
 LIMIT = 2.58  # standard errors, for 99%
 MEDIAN_ERROR = 2.4  # a median's 99% limit, in interquartile ranges over the root of the samples' number
 RUN_TO_RUN, UNFILTERED_RUN_TO_RUN = 0.02, 0.10  # only `bench` drops disturbed samples
-ANCHOR = 0.1  # the quantile of the quiet samples whose cluster `bench` reports
-CLUSTER = 1.05  # that cluster is the fastest, so a figure is at most this much above its samples' median
+CLUSTER = 1.05  # a figure is at most this much above its samples' median
 LEAST_SHARE = 0.8  # of the figure. A sample below it is a slope whose shorter message was disturbed.
-WANTED_QUIET, BUSY_SHARE = 24, 0.2  # `bench` samples until it has that many, or gives up
-LONG_BYTES, TIME_SLICE = 16384, 2e6  # the longer message of a slope; cycles
+BUSY_SHARE = 0.2  # of a run's figures
+TIME_SLICE = 2e6  # cycles
 CALM_SPREAD, CALM_RATIO = 0.01, 2.5
 QUIET, SHORT, DOUBTFUL, NOISY = 1.0, 1.05, 1.4, 4.0  # by how much a busy neighbour may have inflated a figure
 DISTURBED_ERROR = 0.05  # it also upsets the calibration, either way
@@ -63,16 +62,17 @@ def _cluster_margins(row: Row) -> tuple[float, float]:
         return 0, 0
     if figure > CLUSTER * median(samples):  # it was edited, and they were not
         return 0, 0
-    error = LIMIT * math.sqrt(ANCHOR * (1 - ANCHOR) / len(samples))
-    low, high = (quantile(samples, min(max(ANCHOR + side * error, 0), 1)) / figure for side in (-1, 1))
+    anchor = row.setup.thresholds.anchor
+    error = LIMIT * math.sqrt(anchor * (1 - anchor) / len(samples))
+    low, high = (quantile(samples, min(max(anchor + side * error, 0), 1)) / figure for side in (-1, 1))
     return -math.log(min(low, 1)), math.log(min(max(high, 1), NOISY))
 
 
 def _is_starved(row: Row) -> bool:
     """Say whether a noisy figure lacks undisturbed samples. If it has them, its spread tells its error."""
-    size = (LONG_BYTES if row.case.length == "long" else row.case.length) * row.case.messages
+    size = (row.setup.thresholds.long_bytes if row.case.length == "long" else row.case.length) * row.case.messages
     interrupted = (row.figure or 0) * size > TIME_SLICE  # then every sample may have waited for the core, and alike
-    return row.status == "noisy" and ((row.quiet_samples or 0) < WANTED_QUIET or interrupted)
+    return row.status == "noisy" and ((row.quiet_samples or 0) < row.setup.thresholds.wanted_samples or interrupted)
 
 
 def readings(run: Sequence[Row]) -> list[Reading]:
@@ -84,7 +84,7 @@ def readings(run: Sequence[Row]) -> list[Reading]:
     def inflation(row: Row) -> float:
         if row.setup.kind in ("simulated", "estimated"):
             return QUIET
-        short = row.quiet_samples is not None and row.quiet_samples < WANTED_QUIET
+        short = row.quiet_samples is not None and row.quiet_samples < row.setup.thresholds.wanted_samples
         if _is_starved(row) or (busy and row.setup.method != BENCH):
             return NOISY
         return DOUBTFUL if busy else SHORT if short or row.status == "noisy" else QUIET

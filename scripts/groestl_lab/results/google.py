@@ -20,7 +20,8 @@ def _setup(context: Fields) -> Setup:
     title = context.text("cpu", "") or context.text("host_name", "") or "Unnamed CPU"
     known = context.text("architecture", ""), context.text("vendor", "")
     named = _CPU.fullmatch(title)
-    cpu = Cpu(named[1], *known, int(named[2]), int(named[3])) if named else Cpu(title, *known)
+    cores = context.text("core_kind", ""), context.text("microarchitecture", "")
+    cpu = Cpu(named[1], *known, int(named[2]), int(named[3]), *cores) if named else Cpu(title, *known)
     return Setup(cpu, context.choice("clock", CLOCKS), GOOGLE)
 
 
@@ -39,10 +40,12 @@ class _Benchmark:
     aggregates: dict[str, float] = field(default_factory=dict)
     status: str = ""
     waiting: float = 1
+    interrupted: bool = False
 
     def add(self, run: Fields) -> None:
         value = run.get("cycles_per_byte")
         self.waiting = max(self.waiting, _waiting(run))
+        self.interrupted |= str(run.get("label")).startswith("noisy")
         if run.get("error_occurred"):
             self.status = "failed"
         elif run.get("skipped"):
@@ -65,7 +68,7 @@ class _Benchmark:
         spread = spread_of(samples, figure)
         if not samples and "stddev" in aggregates:
             spread = _QUARTILES_PER_DEVIATION * abs(aggregates["stddev"]) / figure
-        status = "noisy" if self.waiting > 1.05 else status_of(spread)
+        status = "noisy" if self.waiting > 1.05 or self.interrupted else status_of(spread)
         return Row(setup, case, status, figure, spread, samples[:KEPT_SAMPLES], date, waiting=self.waiting)
 
 

@@ -1,24 +1,53 @@
-"""The lab's own JSON: measurements, estimates and synthesis results."""
+"""The lab's own JSON: measurements, estimates and synthesis results. schema.json describes it."""
 
+import json
 from array import array
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timezone
+from pathlib import Path
 
+from ..output import write_lines
 from ..table import JSON_FORMAT
 from .fields import SMALLEST, Fields
-from .model import BENCH, CLOCKS, EBASH, STATUSES, BadFile, Case, Cpu, Length, Results, Row, Setup, Synthesis, printable
+from .model import (
+    BENCH,
+    CLOCKS,
+    EBASH,
+    STATUSES,
+    BadFile,
+    Case,
+    Cpu,
+    Length,
+    Results,
+    Row,
+    Setup,
+    Synthesis,
+    Thresholds,
+    printable,
+)
 
 EXTRAS = ("ram_bytes", "flash_bytes", "clocks_per_block")
 
 
 def _cpu(fields: Fields) -> Cpu:
     words = fields.text("name", "") or "Unnamed CPU", fields.text("architecture", ""), fields.text("vendor", "")
-    return Cpu(*words, fields.whole("family", 0), fields.whole("model", 0))
+    cores = fields.text("core_kind", ""), fields.text("microarchitecture", "")
+    return Cpu(*words, fields.whole("family", 0), fields.whole("model", 0), *cores)
 
 
-def _row(fields: Fields, cpu: Cpu, method: str, date: str) -> Row:
+def _thresholds(method: Fields) -> Thresholds:
+    recorded = method.child("thresholds")
+    values = {name: recorded.positive(name) or usual for name, usual in Thresholds()._asdict().items()}
+    if values["anchor"] >= 1:
+        recorded.reject("anchor", "below 1")
+    return Thresholds(**values | {"long_bytes": max(method.numbers("long"), default=values["long_bytes"])})
+
+
+def _row(fields: Fields, setups: Mapping[str, Setup], date: str) -> Row:
     length: Length = "long" if fields.get("length") == "long" else fields.whole("length")
     what = fields.text("kernel"), fields.text("algorithm"), fields.whole("bits", least=1)
     case = Case(*what, fields.whole("messages", least=1), length, fields.text("cache"))
-    setup, status = Setup(cpu, fields.choice("clock", CLOCKS), method), fields.choice("status", STATUSES)
+    setup, status = setups[fields.choice("clock", CLOCKS)], fields.choice("status", STATUSES)
     figure = fields.number("cycles_per_byte")
     if status in ("failed", "unsupported") or setup.clock == "emulated":
         return Row(setup, case, status, date=date)
@@ -40,6 +69,7 @@ def _row(fields: Fields, cpu: Cpu, method: str, date: str) -> Row:
         date,
         extras,
         fields.number("samples_quiet"),
+        fields.positive("other_cycles_per_byte"),
     )
 
 
@@ -64,7 +94,20 @@ def read(document: Fields) -> Results:
         results.synthesis = [_synthesis(fields, tools, date) for fields in document.children("synthesis")]
     rows = list(document.children("results"))
     if any("cycles_per_byte" in fields.members for fields in rows):  # other commands' JSON has no such column
-        cpu = _cpu(document.child("cpu"))
-        method = EBASH if document.child("method").get("supercop") else BENCH
-        results.rows = [_row(fields, cpu, method, date) for fields in rows]
+        cpu, method = _cpu(document.child("cpu")), document.child("method")
+        how = (
+            EBASH if method.get("supercop") else BENCH,
+            _thresholds(method),
+            document.child("build").text("sources", ""),
+        )
+        setups = {clock: Setup(cpu, clock, *how) for clock in CLOCKS}
+        results.rows = [_row(fields, setups, date) for fields in rows]
     return results
+
+
+def write(path: Path, head: Mapping[str, object], key: str, rows: Iterable[Mapping[str, object]]) -> None:
+    """Write a document of format 1, with a line for each row under `key`."""
+    date = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+    members = {"format": JSON_FORMAT, "program": "groestl-lab", "date": date, **head}
+    lines = [f"  {json.dumps(name)}: {json.dumps(value)}," for name, value in members.items()]
+    write_lines(path, ["{", *lines, f'  "{key}": [', ",\n".join(f"    {json.dumps(row)}" for row in rows), "  ]", "}"])

@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar
 
+from .. import targets
+
 Key = TypeVar("Key", bound=Hashable)
 Length = int | Literal["long"]
 
@@ -46,21 +48,44 @@ class Cpu:
     vendor: str = ""
     family: int = 0
     model: int = 0
+    core_kind: str = ""  # on a hybrid CPU, the kind of core that ran
+    core_name: str = ""
 
     @property
-    def identity(self) -> tuple[str, int, int, str]:
+    def microarchitecture(self) -> str:
+        """The cores' name, as the file or else their numbers give it, unless the CPU's own name says it already."""
+        name = self.core_name or targets.microarchitecture(self.vendor, self.family, self.model, self.core_kind)
+        return "" if name in self.name else name
+
+    @property
+    def cores(self) -> list[str]:
+        """What is known of the core that ran."""
+        return [words for words in (self.microarchitecture, self.core_kind and f"{self.core_kind} core") if words]
+
+    @property
+    def identity(self) -> tuple[str, int, int, str, str]:
         """Two generations may share a name, so the name counts only where there are no numbers."""
-        return self.vendor if self.family else self.name, self.family, self.model, self.architecture
+        return self.vendor if self.family else self.name, self.family, self.model, self.architecture, self.core_kind
 
     @property
     def title(self) -> str:
         """The name, with what tells it from others of that name."""
         numbers = f" (family {self.family}, model {self.model})" if self.family else ""
-        return self.name + numbers + (f", {self.architecture}" if self.architecture else "")
+        return ", ".join(filter(None, (self.name + numbers, *self.cores, self.architecture)))
 
     def differs_from(self, other: "Cpu") -> bool:
         """Compare what both files say."""
         return any(a != b and "" not in (a, b) for a, b in zip(self.identity, other.identity, strict=True))
+
+
+class Thresholds(NamedTuple):
+    """What `bench` judged a run by; schema.json describes them. These values are those of files that record none."""
+
+    wanted_samples: float = 24
+    anchor: float = 0.1
+    noisy_spread: float = 0.1
+    tie: float = 0.01
+    long_bytes: float = 16384
 
 
 @dataclass(frozen=True)
@@ -70,6 +95,8 @@ class Setup:
     cpu: Cpu
     clock: str
     method: str
+    thresholds: Thresholds = Thresholds()  # noqa: RUF009
+    sources: str = ""  # a digest of the kernels' and the library's
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -106,6 +133,7 @@ class Row:
     date: str = ""
     extras: Mapping[str, float] | None = None
     quiet_samples: float | None = None
+    other_speed: float | None = None  # of a kernel that has two
     waiting: float = 1  # time passed over time on the core, where the file says
 
 
@@ -165,4 +193,4 @@ def spread_of(samples: Sequence[float], figure: float) -> float | None:
 
 def status_of(spread: float | None) -> str:
     """Judge another program's figure by the harness's limit."""
-    return "noisy" if spread is not None and spread > 0.10 else "ok"
+    return "noisy" if spread is not None and spread > Thresholds().noisy_spread else "ok"

@@ -11,12 +11,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from statistics import fmean
 
-from ... import table, targets
+from ... import results, table, targets
 from ...kernels import Kernel, architecture_of, find_kernels, read_own_kernel
 from ...options import add_format, command_parser, families
 from ...pipeline import mca
 from ...pipeline.loops import Loop, round_loops
 from ...pipeline.mca import MODELS, Model, cycles_per_byte
+from ...results.fields import Fields
 from ...targets import TARGETS
 from ...tools import ROOT, LabError, WrongCall, warn
 from .chain import dependency_bound, loses_track
@@ -103,12 +104,12 @@ def _measure(lab: Path, kernel: Kernel, loaded: bool, seconds: str) -> Figure | 
         return complaint
     if done.returncode != 0:
         raise LabError(complaint)
-    (row,) = json.loads(done.stdout)["results"]
-    if row["clock"] == "emulated":
-        return "this is an emulator"
-    cost, noisy = row["cycles_per_byte"], ", noisy" * (row["status"] == "noisy")
+    (row,) = results.lab.read(Fields(json.loads(done.stdout))).rows
+    if not row.figure:
+        return "this is an emulator" if row.setup.clock == "emulated" else "the machine was too busy"
+    cost, noisy = row.figure, ", noisy" * (row.status == "noisy")
     per_round = cost * _columns(kernel) / cycles_per_byte([1], kernel.rounds)
-    return Figure("measured", round(per_round, 2), cost, row["clock"], f"the whole hash of long messages{noisy}")
+    return Figure("measured", round(per_round, 2), cost, row.setup.clock, f"the whole hash of long messages{noisy}")
 
 
 def _needs(kernel: Kernel) -> str:

@@ -19,7 +19,7 @@ from ...results.model import (
     length_order,
 )
 from .document import Bars, Chart, Curves, Entry, Section, Strips, Table
-from .looks import figure_text, length_text
+from .looks import digits, figure_text, length_text
 
 MOST_BARS, MOST_CURVES = 40, 16  # in one picture; the tables have everything
 _ARCHITECTURES = ("x86_64", "aarch64", "i386", "armv7", "avr")
@@ -102,6 +102,7 @@ def machines(rows: Iterable[Row]) -> list[Machine]:
         setup = max(group, key=lambda row: row.date).setup
         cpu = setup.cpu
         label = cpu.name + (f" {cpu.family}/{cpu.model}" if cpu.family else "")
+        label += f" ({', '.join(cpu.cores)})" if cpu.cores else ""
         label += f" {cpu.architecture}" if cpu.architecture == "i386" else ""
         label += "" if setup.method == BENCH else f", {setup.method}"
         merged.append(Machine(setup, label, sorted(group, key=_order)))
@@ -124,7 +125,7 @@ def entry(row: Row, label: str = "") -> Entry:
 
 
 def _are_tied(a: Row, b: Row) -> bool:
-    noise = max(((a.spread or 0) + (b.spread or 0)) / 2, 0.01)  # as in `bench`
+    noise = max(((a.spread or 0) + (b.spread or 0)) / 2, a.setup.thresholds.tie)
     return a.setup.kind in ("measured", "ticks") and abs(cost(a) - cost(b)) <= noise * min(cost(a), cost(b))
 
 
@@ -188,6 +189,10 @@ def _strips(machine: Machine) -> list[Chart]:
     return charts
 
 
+def _with_other_speed(row: Row) -> str:
+    return figure_text(row) + (f" or {digits(row.other_speed)}" if row.other_speed else "")
+
+
 def _table(machine: Machine) -> list[Table]:
     rows = [row for row in machine.rows if row.status != "unsupported"]
     lengths: list[Length] = sorted({row.case.length for row in rows}, key=length_order)
@@ -200,7 +205,7 @@ def _table(machine: Machine) -> list[Table]:
             places = {row.case.kernel: place for place, row in enumerate(ranked(of_hash))}
             kernels = grouped(of_hash, lambda row: row.case.kernel)
             for kernel in sorted(kernels, key=lambda kernel: places.get(kernel, len(places))):
-                cells = {row.case.length: figure_text(row) for row in kernels[kernel]}
+                cells = {row.case.length: _with_other_speed(row) for row in kernels[kernel]}
                 known = {key: value for row in kernels[kernel] for key, value in (row.extras or {}).items()}
                 line = {"Kernel": kernel, "Hash": _hash(of_hash[0])} | {str(n): cells.get(n, "") for n in lengths}
                 lines.append(line | {_EXTRAS[key]: f"{known[key]:.10g}" if key in known else "" for key in extras})
@@ -220,6 +225,8 @@ def _notes(machine: Machine) -> list[str]:
     for status, words in ("failed", "Failed"), ("unsupported", "Cannot run on this CPU"):
         if names := sorted({row.case.kernel for row in machine.rows if row.status == status}):
             notes.append(f"{words}: {', '.join(names)}.")
+    if two := [row for row in machine.rows if row.other_speed]:
+        notes.append(f"Two speeds, of which the usual one is shown: {', '.join(sorted({r.case.kernel for r in two}))}.")
     return notes
 
 

@@ -1,6 +1,5 @@
 """The result file. It is also the record of what is done, from which a run resumes."""
 
-import datetime
 import fcntl
 import json
 import os
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...cores import Core
-from ...output import write_lines
+from ...results import lab
 from ...table import JSON_FORMAT
 from ...tools import LabError
 from .flow import DEVICES, ROUTER_OPTIONS
@@ -93,14 +92,9 @@ def save(path: Path, row: Row, cores: list[Core]) -> None:
         known = read(path) | {key(row): row}
         rows = [known.pop(at) for device in DEVICES for core in cores if (at := (core.full_name, device)) in known]
         head = {
-            "format": JSON_FORMAT,
-            "program": "groestl-lab",
-            "date": datetime.datetime.now(datetime.timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
             "tools": {tool: release for each in (*rows, row) for tool, release in each["tools"].items()},
             "options": {name: device.command for name, device in DEVICES.items()} | {"nextpnr": ROUTER_OPTIONS},
         }
-        members = "".join(f"  {json.dumps(name)}: {json.dumps(value)},\n" for name, value in head.items())
-        lines = ",\n".join(f"    {json.dumps(each)}" for each in (*rows, *known.values()))
-        write_lines(path, ["{", f'{members}  "synthesis": [', lines, "  ]", "}"])
+        lab.write(path, head, "synthesis", (*rows, *known.values()))
     finally:
         os.close(folder)
