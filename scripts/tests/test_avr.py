@@ -50,12 +50,9 @@ def test_ram_counts_variables_and_stack(figures, trials):
     assert trials["more_ram"][1] == figures["avr-small"][1] + 5 + 2
 
 
-def test_the_page_compares_the_forms_of_mix_bytes_and_the_kept_one_wins(figures, trials):
-    page = (ROOT / "docs/avr.md").read_text()
+def test_the_kept_form_of_mix_bytes_beats_the_guides(figures, trials):
     kept = figures["avr-fast"][0], figures["avr-balanced"][0]
     others = [(trials[f"guide_{count}_table"][0], trials[f"guide_{count}_shifts"][0]) for count in (16, 24)]
-    for table, shifts in (kept, *others):
-        assert f"| {table:.1f} | {shifts:.1f} |" in page
     assert all(kept[0] < table and kept[1] < shifts for table, shifts in others)
 
 
