@@ -8,6 +8,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+# The files that `scripts/test quick` runs. They need no tool but those of the native build.
+QUICK = {f"test_{name}" for name in ("check", "compare", "results", "structure", "sum", "vector_files")}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem in QUICK:
+            item.add_marker("quick")
 
 
 def must_run(*command, **options):

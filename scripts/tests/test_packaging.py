@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -154,9 +155,128 @@ def test_a_bad_tag_stops_the_configuration(bare, old, new, cause):
     assert cause in " ".join(done.stderr.split())
 
 
-def test_the_lab_script_names_what_it_cannot_install(tmp_path):
-    for tool in ("bash", "dirname", "uname", "cc", "c++", "make"):
+@pytest.mark.parametrize(
+    ("manager", "command"),
+    [
+        ("dnf", "dnf install cmake nasm perf python3 gcc-c++ google-benchmark-devel"),
+        ("pacman", "pacman -S cmake nasm perf"),
+        ("apk", "apk add cmake nasm perf"),
+        ("brew", "brew install cmake nasm python google-benchmark"),
+        ("pkg", "pkg install cmake-core nasm"),
+        ("", "apt-get install cmake nasm"),
+    ],
+)
+def test_the_lab_script_names_what_it_cannot_install(manager, command, tmp_path):
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts", ignore=shutil.ignore_patterns("*_lab", "tests"))
+    for tool in ("bash", "dirname", "cc", "make", "grep"):
         (tmp_path / tool).symlink_to(shutil.which(tool))
-    done = runner(ROOT / "scripts/lab")(env={"PATH": str(tmp_path)})
-    assert done.returncode == 1
-    assert re.search("could not be installed:.* cmake nasm", done.stderr)
+    for tool in filter(None, ("uname", manager)):
+        (tmp_path / tool).write_text("#!/bin/sh\necho amd64\n")  # as FreeBSD says
+        (tmp_path / tool).chmod(0o755)
+    done = runner(tmp_path / "scripts/lab")("profile", env={"PATH": str(tmp_path)})
+    assert (done.returncode, command in done.stderr) == (1, True), done.stderr
+    assert done.stderr.count("\n    ") == (1 if manager else 6)
+
+
+def configure(sources, folder, *options):
+    done = runner("cmake")("-S", sources, "-B", folder, "-GNinja", "-DCMAKE_BUILD_TYPE=Debug", *options)
+    assert done.returncode == 0, done.stderr
+    must_run("cmake", "--build", folder)
+    return " ".join((done.stdout + done.stderr).split())
+
+
+@pytest.fixture(scope="module")
+def few_kernels(sources, tmp_path_factory):
+    """The sources as a Mac's archive leaves them, under a name that is a pattern, with one kernel for each CPU."""
+    folder = shutil.copytree(sources, tmp_path_factory.mktemp("few") / "x[1]")
+    for path in (
+        *folder.glob("asm/*/*.asm"),
+        *folder.glob("asm/*/*.S"),
+        *folder.glob("kat/*/*"),
+        *folder.glob("harness/*/*.c"),
+    ):
+        path.with_name(f"._{path.name}").write_bytes(b"\0\5\x16\7")
+        if path.suffix in (".asm", ".S") and path.stem not in ("aesni-256", "neon-aes-256"):
+            path.unlink()
+    kernel = folder / "asm/x86_64/aesni-256.asm"
+    kernel.write_text(kernel.read_text(), encoding="utf-8-sig", newline="\r\n")
+    return folder
+
+
+def test_musl_without_the_kernels_headers(few_kernels, tmp_path):
+    said = configure(
+        few_kernels, tmp_path, "-DCMAKE_C_COMPILER=musl-gcc", "-DGROESTL_BENCHMARK=OFF", "-DGROESTL_WERROR=ON"
+    )
+    table = must_run(tmp_path / "groestl-lab", "bench", "--kernel", "aesni", "--bits", 256, "--seconds", 0.01)
+    assert ("Warning" in said, "no perf_event_open" in table, "1 kernel passed" in table) == (False, True, True)
+
+
+def test_mingw_gets_the_library_and_hears_of_the_rest(few_kernels, tmp_path):
+    said = configure(few_kernels, tmp_path, "-DCMAKE_SYSTEM_NAME=Windows", "-DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc")
+    assert ("groestl-lab is left out" in said, "Warning" in said) == (True, False)
+    assert "groestl256_aesni_compress" in must_run("llvm-nm-19", tmp_path / "libgroestl.dll")
+
+
+def test_an_old_google_benchmark_costs_only_groestl_bench(few_kernels, tmp_path):
+    (tmp_path / "old/benchmark").mkdir(parents=True)
+    (tmp_path / "old/benchmark/benchmark.h").write_text("namespace benchmark {}\n")
+    (tmp_path / "old/benchmarkConfig.cmake").write_text(
+        "add_library(benchmark::benchmark INTERFACE IMPORTED)\n"
+        f"target_include_directories(benchmark::benchmark INTERFACE {tmp_path}/old)\n"
+    )
+    assert "groestl-bench is left out" in configure(few_kernels, tmp_path / "build", f"-Dbenchmark_DIR={tmp_path}/old")
+    assert (tmp_path / "build/groestl-lab").exists()
+
+
+def test_a_universal_macos_build_has_both_cpus_kernels(few_kernels, tmp_path):
+    (tmp_path / "sdk/sys").mkdir(parents=True)
+    (tmp_path / "sdk/sys/sysctl.h").write_text("int sysctlbyname(const char *, void *, unsigned long *, void *, long);")
+    (tmp_path / "sdk/string.h").write_text(
+        "".join(f"#define {f} __builtin_{f}\n" for f in ("memcpy", "memset", "strcmp"))
+    )
+    (tmp_path / "lipo").symlink_to(shutil.which("llvm-lipo-19"))
+    options = {
+        "CMAKE_SYSTEM_NAME": "Darwin",
+        "CMAKE_OSX_ARCHITECTURES": "x86_64;arm64",
+        "CMAKE_OSX_SYSROOT": tmp_path / "sdk",
+        "CMAKE_C_COMPILER": "clang-19",
+        "CMAKE_C_COMPILER_TARGET": "arm64-apple-macos11",
+        "CMAKE_C_COMPILER_WORKS": "ON",
+        "CMAKE_C_FLAGS": f"-ffreestanding -isystem {tmp_path}/sdk -B{tmp_path}",
+        "CMAKE_SHARED_LINKER_FLAGS": "-fuse-ld=lld -nostdlib -Wl,-undefined,dynamic_lookup",
+        "CMAKE_INSTALL_NAME_TOOL": "llvm-install-name-tool-19",
+        "CMAKE_RANLIB": shutil.which("true"),
+        "CMAKE_AR": shutil.which("llvm-ar-19"),
+        "GROESTL_LIPO": tmp_path / "lipo",
+        "GROESTL_LAB": "OFF",
+    }
+    (tmp_path / "rules.cmake").write_text(
+        'set(CMAKE_C_ARCHIVE_CREATE "llvm-libtool-darwin-19 -static -o <TARGET> <OBJECTS>")'
+    )
+    options["CMAKE_USER_MAKE_RULES_OVERRIDE"] = tmp_path / "rules.cmake"
+    said = configure(few_kernels, tmp_path / "build", *(f"-D{name}={value}" for name, value in options.items()))
+    assert "fallback" not in said
+    for library in ("libgroestl.dylib", "libgroestl.a"):
+        for cpu, kernel in (("x86_64", "aesni"), ("arm64", "neon_aes")):
+            symbols = must_run("llvm-nm-19", f"--arch={cpu}", "--defined-only", tmp_path / "build" / library)
+            assert set(re.findall(r"groestl256_(\w+)_compress$", symbols, re.M)) == {"portable", kernel}
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["-DGROESTL_ASSEMBLY=OFF", "-DCMAKE_C_COMPILER=s390x-linux-gnu-gcc", "-DCMAKE_C_COMPILER=i686-linux-gnu-gcc"],
+)
+def test_a_build_without_a_constant_time_kernel_warns(sources, option, tmp_path):
+    done = runner("cmake")("-S", sources, "-B", tmp_path, "-DGROESTL_LAB=OFF", option)
+    assert (done.returncode, bool(re.search(r"CMake Warning.*constant-time", done.stderr, re.S))) == (0, True)
+
+
+def test_pip_installs_the_python_commands_with_what_they_read(sources, tmp_path):
+    must_run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, sources)
+    must_run(
+        sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl")
+    )
+    package = runner(sys.executable, "-m", "groestl_lab")
+    done = package("export", "--kernel", "ttable", "--bits", 256, "--output", tmp_path / "out", cwd=tmp_path / "site")
+    assert (done.returncode, "passed" in must_run("make", "-C", tmp_path / "out", "test")) == (0, True)
+    assert not (tmp_path / "site/maintain").exists()
