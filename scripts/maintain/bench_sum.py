@@ -53,11 +53,10 @@ def make_files(folder: Path) -> list[str]:
 
 
 def report(lab: str) -> None:
-    """Print a Markdown table."""
+    """Print CSV."""
     commands = {f"groestl-lab sum --bits {bits}": ([lab, "sum", "--bits", str(bits)], bits) for bits in (256, 512)}
     commands |= {name: ([find_tool(name)], 0) for name in ("sha256sum", "b2sum")}
-    print(f"| Command | 1 GiB, MB/s | Of the kernel's speed | Peak MiB | {SMALL_FILES} small files, ms |")
-    print("| --- | ---: | ---: | ---: | ---: |")
+    print(f"Command,MB/s on 1 GiB,Of the kernel's speed,Peak MiB,Milliseconds for {SMALL_FILES} small files")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small = make_files(folder)
@@ -66,7 +65,7 @@ def report(lab: str) -> None:
             speed = (LARGE_MIB << 20) / best_seconds([*command, "large"], folder)
             share = f"{speed / kernel_speed(lab, bits):.0%}" if bits else ""
             milliseconds = 1000 * best_seconds([*command, *small], folder)
-            print(f"| `{title}` | {speed / 1e6:.0f} | {share} | {memory:.1f} | {milliseconds:.0f} |", flush=True)
+            print(f"{title},{speed / 1e6:.0f},{share},{memory:.1f},{milliseconds:.0f}", flush=True)
 
 
 if __name__ == "__main__":

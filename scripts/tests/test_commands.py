@@ -36,14 +36,12 @@ COMMANDS = [
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_help_has_examples_and_the_manual_page_has_its_options(lab, command):
+def test_help_has_examples(lab, command):
     done = lab(command, "--help")
     assert done.returncode == 0
     assert lab(command, "--version").stdout == lab("--version").stdout != ""
     assert f"Examples:\n  groestl-lab {command}" in done.stdout
     assert re.search(rf"^  {command} ", lab("--help").stdout, re.M)
-    manual = (ROOT / "docs/groestl-lab.1").read_text().replace("\\-", "-")
-    assert [option for option in re.findall(r"--[a-z-]+", done.stdout) if option not in manual] == []
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import csv
 import json
 import os
 import re
-import shutil
 import sys
 from html.parser import HTMLParser
 from pathlib import Path
@@ -18,7 +17,6 @@ from groestl_lab.commands import report
 from groestl_lab.commands.report.looks import LOOKS
 from groestl_lab.output import write_lines
 from groestl_lab.tools import LabError, WrongCall
-from maintain.manual import readme
 
 
 class Page(HTMLParser):
@@ -194,33 +192,3 @@ def test_what_each_program_writes_today_is_read(lab, build, tmp_path):
     rows = [each for each in csv.DictReader((tmp_path / "out.csv").read_text().splitlines()) if each["length"] == "64"]
     assert sorted(each["method"] for each in rows) == ["Google Benchmark", "bench", "eBASH"]
     assert all(each["kernel"] == "portable" and float(each["cycles_per_byte"]) > 0 for each in rows)
-
-
-def test_the_readme_is_current():
-    assert not readme.stale(ROOT), f"results/ has changed; run: {readme.COMMAND}"
-
-
-def test_a_stale_readme_is_noticed(tmp_path):
-    for folder in "results", "docs":
-        (tmp_path / folder).mkdir()
-    shutil.copy(ROOT / "README.md", tmp_path)
-    save(tmp_path / "results/zen3.json", run(row()))
-    save(tmp_path / "results/zen4.json", run(row(figure=5), row(figure=15, length=64), row("slow", 9), cpu=ZEN4))
-    save(tmp_path / "results/zen4-many.json", run(row("many", 2, messages=16), cpu=ZEN4))
-    save(tmp_path / "results/zen4-i386.json", run(row("mmx", 30), cpu=ZEN4 | {"architecture": "i386"}))
-    save(tmp_path / "results/avr.json", run(row("small", 450, clock="simulated"), cpu=AVR))
-    save(tmp_path / "results/model.json", run(row(figure=1, clock="estimated"), cpu={"name": "znver9"}))
-    readme.write(tmp_path)
-    assert not readme.stale(tmp_path)
-    lines = re.findall(r"^\| (?:AMD|AT|znver).*", (tmp_path / "README.md").read_text(encoding="utf-8"), re.MULTILINE)
-    assert [" ".join(line.replace("|", "").split()) for line in lines] == [
-        "AMD Zen 4 Grøstl-256 aesni 15.0 5.00 many \N{MULTIPLICATION SIGN}16 2.00",
-        "AMD Zen 3 Grøstl-256 aesni 6.00",
-        "AMD Zen 4, i386 Grøstl-256 mmx 30.0",
-        "ATmega163 Grøstl-256 small 450 sim",
-    ]
-    save(tmp_path / "results/zen3.json", run(row(figure=6.1)))
-    assert readme.stale(tmp_path) == ["README.md"]
-    readme.write(tmp_path)
-    save(tmp_path / "results/zen4.json", run(row(figure=5), row(figure=15, length=64), row("slow", 8), cpu=ZEN4))
-    assert readme.stale(tmp_path) == ["docs/speed.svg"]

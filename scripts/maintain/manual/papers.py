@@ -1,24 +1,20 @@
-"""Writes the tables of docs/papers.md from papers.json and results/."""
+"""The tables that set the Implementation Guide's figures beside ours."""
 
 import re
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from groestl_lab import results, table
+from groestl_lab import table
 from groestl_lab.commands.report import cpus
 from groestl_lab.commands.report.looks import figure_text, marked
 from groestl_lab.commands.report.papers import published
-from groestl_lab.output import write_lines
 from groestl_lab.results.model import BENCH, Row, hash_title
-from groestl_lab.tools import ROOT, LabError
 
-from .readme import named
+from .figures import measured, named
 
-COMMAND = "PYTHONPATH=scripts build/venv/bin/python -m groestl_lab.report.papers_page"
-PAGE = "docs/papers.md"
 NONE = "-"
 BASELINE = "ttable"
 RANKED = ("avx512vl-gfni", "avx2-vaes", "aesni", "vperm", BASELINE, "bitslice")
@@ -100,7 +96,8 @@ def _bounds(papers: Papers, ours: Ours) -> Iterator[Line]:
                 yield theirs | {"Guide": _published(bound["cycles_per_byte"][str(bits)])} | _beside(ours, kernel, bits)
 
 
-def _avr(papers: Papers, ours: Mapping[Key, Row]) -> Iterator[Line]:
+def _avr(papers: Papers, chips: Ours) -> Iterator[Line]:
+    ours = chips.get("ATmega163", {})
     figures = _figures(papers, "ATmega163")
     for variant, kernel in {figure["on"]: figure["ours"] for figure in figures}.items():
         cycles = {figure["algorithm"]: figure["cycles_per_byte"] for figure in figures if figure["on"] == variant}
@@ -118,36 +115,14 @@ def _avr(papers: Papers, ours: Mapping[Key, Row]) -> Iterator[Line]:
         }
 
 
-def generate(root: Path) -> str:
-    """Return the page as it should be. Each table stands between two comments, of which the first names it."""
-    papers = published()
-    rows = results.read([root / "results"]).rows
-    x86, avr = _ours(rows, "measured", "x86_64", "i386"), _ours(rows, "simulated", "avr").get("ATmega163", {})
-    tables = {
-        "desktops": list(_desktops(papers, x86)),
-        "ranking": list(_ranking(papers, x86)),
-        "bounds": list(_bounds(papers, x86)),
-        "avr": list(_avr(papers, avr)),
-    }
-    page = (root / PAGE).read_text(encoding="utf-8")
-    for name, lines in tables.items():
-        begin, end = f"<!-- Generated: {name} -->\n", f"<!-- End of {name} -->\n"
-        before, _, rest = page.partition(begin)
-        _, ended, after = rest.partition(end)
-        if not ended:
-            raise LabError(f"{PAGE} needs the lines {begin.strip()} and {end.strip()}")
-        numbers = lines[0].keys() - {"Hash", "CPU of 2012", "The bound assumes", "Variant", "Our kernel"}
-        page = f"{before}{begin}\n{table.aligned(lines, markdown=True, right=numbers)}\n{end}{after}"
-    return page
+def _table(make: Callable[[Papers, Ours], Iterator[Line]], root: Path) -> str:
+    where = ("simulated", "avr") if make is _avr else ("measured", "x86_64", "i386")
+    lines = list(make(published(), _ours(measured(root), *where)))
+    numbers = lines[0].keys() - {"Hash", "CPU of 2012", "The bound assumes", "Variant", "Our kernel"}
+    return table.aligned(lines, markdown=True, right=numbers)
 
 
-def write(root: Path) -> None:
-    """Bring the page up to date."""
-    write_lines(root / PAGE, [generate(root).removesuffix("\n")])
-
-
-if __name__ == "__main__":
-    try:
-        write(ROOT)
-    except (LabError, OSError) as failure:
-        sys.exit(f"papers_page: {failure}")
+BLOCKS: dict[str, Callable[[Path], str]] = {
+    name: partial(_table, make)
+    for name, make in {"desktops": _desktops, "ranking": _ranking, "bounds": _bounds, "avr": _avr}.items()
+}

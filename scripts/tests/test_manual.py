@@ -1,0 +1,119 @@
+"""The manual follows results/ and --help, and its tables take only the figures that belong in them."""
+
+import json
+import re
+import shutil
+
+import pytest
+from conftest import ROOT
+from result_files import ZEN4
+
+from groestl_lab.tools import LabError
+from maintain import manual
+from maintain.manual import figures
+
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "results").mkdir()
+    return tmp_path
+
+
+def row(kernel, figure, **changes):
+    case = {"kernel": kernel, "algorithm": "groestl", "bits": 256, "messages": 1, "length": "long", "cache": "warm"}
+    return case | {"cycles_per_byte": figure, "clock": "calibrated", "status": "ok"} | changes
+
+
+def save(root, architecture, *rows, name="Acme"):
+    cpu = {"name": name, "architecture": architecture}
+    content = {"format": 1, "program": "groestl-lab", "cpu": cpu, "results": rows}
+    (root / "results" / f"{architecture}.json").write_text(json.dumps(content))
+
+
+def cells(root):
+    page = manual.filled(ROOT / "docs/papers.md", root)
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in page.splitlines()]
+
+
+def test_nothing_is_stale(build):
+    assert [path.name for path, _ in manual.stale(ROOT, build / "groestl-lab")] == [], f"run {manual.COMMAND}"
+    used = {name for page in PAGES for name in re.findall(r"^<!-- Generated: (\S+) -->", page.read_text(), re.M)}
+    assert used == manual.BLOCKS.keys()
+
+
+def test_a_new_figure_or_option_is_noticed_and_written(build, tmp_path):
+    root = shutil.copytree(ROOT, tmp_path / "tree", ignore=shutil.ignore_patterns("build", ".git", "scripts", "rtl"))
+    path = root / "results/amd-25-1.json"
+    path.write_text(re.sub(r'"cycles_per_byte": (\d)', r'"cycles_per_byte": 1\1', path.read_text()))
+    lab = tmp_path / "lab"
+    lab.write_text(f'#!/bin/sh\n"{build}/groestl-lab" "$@" | sed s/--peers/--rivals/\n')
+    lab.chmod(0o755)
+    stale = {path.name for path, _ in manual.stale(root, lab)}
+    assert {"README.md", "speed.md", "papers.md", "groestl-lab.1"} <= stale
+    manual.write(root, lab)
+    assert list(manual.stale(root, lab)) == []
+    assert ".B \\-\\-rivals\nAdd OpenSSL" in (root / "docs/groestl-lab.1").read_text()
+
+
+def test_a_result_of_older_kernels_says_so(lab, root):
+    for folder in ("asm", "harness/library"):
+        shutil.copytree(ROOT / folder, root / folder)
+    lab("bench", "--kernel", "ttable", "--lengths", "64,long", "--seconds", 0.05, "--output", root / "results/a.json")
+    assert "older" not in figures.BLOCKS["one-message"](root) + manual.BLOCKS["headline"](root)
+    with (root / "asm/x86_64/ttable-256.asm").open("a") as kernel:
+        kernel.write("nop\n")
+    assert all("older kernels" in manual.BLOCKS[name](root) for name in ("one-message", "headline"))
+
+
+def test_the_headline_has_each_cpus_fastest_kernels_and_no_estimate(root):
+    rows = [row("aesni", 5), row("aesni", 15, length=64), row("slow", 9), row("many", 2, messages=16)]
+    (root / "results/zen4.json").write_text(
+        json.dumps({"format": 1, "program": "groestl-lab", "cpu": ZEN4, "results": rows})
+    )
+    save(root, "aarch64", row("neon", 1, clock="estimated"))
+    (line,) = manual.BLOCKS["headline"](root).splitlines()[2:]
+    assert (
+        " ".join(line.replace("|", "").split())
+        == "Zen 4, older kernels Grøstl-256 aesni 15.0 5.00 many \N{MULTIPLICATION SIGN}16 2.00"
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_each_kind_of_figure_has_its_place_and_its_mark(root):
+    save(root, "x86_64", row("ttable", 12), row("vperm", 8, status="noisy"))
+    save(root, "i386", row("mmx", 13), row("ttable32", 36, bits=512))
+    save(root, "avr", row("avr-small", 500, clock="simulated", ram_bytes=150, flash_bytes=2001), name="ATmega163")
+    found = cells(root)
+    assert ["Grøstl-256", "Pentium M", "38.8†", "mmx", "13.0"] in found
+    assert ["Grøstl-0-256", "Core2 Duo L9400", "29.7†", "bitslice", "-"] in found
+    assert ["Grøstl-256", "vperm", "1.10†", "1.03†", "1.50?"] in found
+    assert ["Grøstl-512", "32-bit lookups, one load a cycle", "56.0†", "ttable32", "36.0"] in found
+    assert ["LowMem", "-", "738†", "164†", "avr-small", "500 sim", "150 sim", "2001"] in found
+
+
+@pytest.mark.parametrize(
+    "unlike",
+    [{"clock": clock} for clock in ("estimated", "emulated", "simulated", "ticks")]
+    + [{"length": 64}, {"cache": "cold"}, {"messages": 16}, {"algorithm": "groestl0"}, {"status": "failed"}],
+    ids=str,
+)
+def test_an_unlike_figure_is_left_out(root, unlike):
+    save(root, "x86_64", row("ttable", 12), row("aesni", 7, **unlike))
+    assert ["Grøstl-256", "Core i7-2600K", "11.5†", "aesni", "-"] in cells(root)
+
+
+@pytest.mark.parametrize("text", ["<!-- Generated: bounds -->\n", "<!-- Generated: x -->\n<!-- End of x -->\n"])
+def test_a_damaged_page_is_refused(root, text):
+    (root / "page.md").write_text(text)
+    with pytest.raises(LabError, match="End of"):
+        manual.filled(root / "page.md", root)
