@@ -1,4 +1,4 @@
-// Digests of files, in the order asked for. Small files wait in memory until a batch of them can be hashed at once.
+// Digests of files, on all cores, but reported in the order asked for.
 #ifndef LAB_DIGEST_FILES_H
 #define LAB_DIGEST_FILES_H
 
@@ -10,24 +10,19 @@ struct file_job {
     uint8_t expected[GROESTL_MAX_DIGEST_BYTES]; // for the listener's use
 };
 
-// `error` is an errno value, or 0 if there is a digest.
+// `error` is an errno value, or 0 if there is a digest. Any thread may make the call, but only one at a time.
 typedef void file_listener(void *context, const struct file_job *job, const uint8_t *digest, int error);
-
-enum { BATCH_FILES = 64 };
 
 struct file_queue {
     const char *kernel; // NULL for the defaults
     file_listener *listener;
     void *context;
 
-    uint8_t *memory;
-    size_t used, count;
-    struct file_job jobs[BATCH_FILES];
-    const void *contents[BATCH_FILES];
-    size_t lengths[BATCH_FILES];
+    struct waiting_file *files;
+    size_t count;
 };
 
-// The listener hears of the file now, or at the latest when the queue is flushed or closed.
+// The listener hears of the file at the latest when the queue is flushed or closed.
 void queue_file(struct file_queue *queue, const struct file_job *job);
 void flush_files(struct file_queue *queue);
 void close_queue(struct file_queue *queue);

@@ -1,7 +1,6 @@
 # The tests that run on every target. Those of the command line are in scripts/tests.
 
 set(GROESTL_EMULATED_CPUS "" CACHE STRING "QEMU cores to check on, each as CPU=the kernel that it must pick")
-find_package(Threads REQUIRED)
 
 foreach(
     name
@@ -16,7 +15,6 @@ foreach(
     groestl_add_program(test-${name} test_${name}.c)
     add_test(NAME ${name} COMMAND test-${name})
 endforeach()
-target_link_libraries(test-library PRIVATE Threads::Threads)
 groestl_add_program(fuzz-parsers fuzz_parsers.c)
 add_test(NAME fuzz COMMAND fuzz-parsers)
 groestl_add_program(groestl-lab-broken broken_lab.c)

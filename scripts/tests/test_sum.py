@@ -130,3 +130,16 @@ def test_messages_quote_names_as_coreutils_does(lab, name, tmp_path):
 def test_a_list_in_utf16_is_called_that(lab, encoding):
     done = lab("sum", "-c", input=f"\ufeff{'0' * 64}  file\r\n".encode(encoding), text=False)
     assert (done.returncode, b"the list is UTF-16" in done.stderr) == (1, True)
+
+
+def test_many_files_on_all_cores_give_what_one_core_gives(lab, build, tmp_path):
+    generator = random.Random(2)
+    for number in range(40):
+        (tmp_path / str(number)).write_bytes(generator.randbytes(generator.choice((0, 70, 5000, 200_000))))
+    names = generator.choices([*map(str, range(40)), "absent", ".", "-", "/dev/stdin"], k=5000)
+    how = {"cwd": tmp_path, "input": "x" * 1_000_000}
+    done, alone = lab("sum", *names, **how), runner("taskset", "-c", 0, build / "groestl-lab")("sum", *names, **how)
+    assert (done.returncode, done.stdout, done.stderr) == (1, alone.stdout, alone.stderr)
+    assert [line[66:] for line in done.stdout.splitlines()] == [name for name in names if name not in ("absent", ".")]
+    first_pipe = next(line for line in done.stdout.splitlines() if line.endswith(("-", "stdin")))
+    assert first_pipe[:64] == lab("sum", input=how["input"]).stdout[:64]
