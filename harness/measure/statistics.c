@@ -89,7 +89,11 @@ struct figure summarise(const struct sample *samples, size_t count, double limit
     const double late = usual_cluster(used + count / 2, count - count / 2).cost;
     figure.noisy |= fabs(early - late) > MOST_DRIFT * fabs(late);
 
-    const struct cluster usual = usual_cluster(used, count), other = second_cluster(used, count, usual);
+    struct cluster usual = usual_cluster(used, count), other = second_cluster(used, count, usual);
+    if (figure.quiet < ENOUGH_SAMPLES) { // the usual sample is then a disturbed one, so the fastest are the best guess
+        usual = largest_cluster(used, 0, count / 4 + 1);
+        other = (struct cluster){0};
+    }
     figure.cycles_per_byte = usual.cost;
     figure.other_cycles_per_byte = other.cost;
     figure.other_share = (double)other.count / (double)count;

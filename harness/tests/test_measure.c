@@ -165,6 +165,11 @@ static void test_two_speeds(void) {
     for (size_t i = 0; i < LENGTH_OF(samples); i++) samples[i] = (struct sample){i % 3 ? 20 : 18, 1, i % 3 ? 100 : 106};
     EXPECT(summarise(samples, LENGTH_OF(samples), 1).cycles_per_byte == 20);
 
+    for (size_t i = 0; i < LENGTH_OF(samples); i++)
+        samples[i] = (struct sample){i % 3 ? -500 : 20, 2, i % 3 ? 900 : 100};
+    const struct figure starved = summarise(samples, LENGTH_OF(samples), 1);
+    EXPECT(starved.noisy && starved.cycles_per_byte == 20 && starved.other_share == 0);
+
     for (size_t i = 0; i < LENGTH_OF(samples); i++) samples[i] = (struct sample){i < 15 ? 20 : 20.5, 1, 100};
     EXPECT(summarise(samples, LENGTH_OF(samples), 1).noisy);
 }
