@@ -139,7 +139,7 @@ def test_a_prefix_that_looks_like_our_own_names_is_added_once(lab, tmp_path, pre
 
 def test_the_glue_is_the_librarys(originals):
     for source in (ROOT / "harness/library").glob("*.[ch]"):
-        exported = (originals / f"one/one_groestl_{source.name}").read_text()
+        exported = (originals / f"one/one_groestl_{source.name}").read_text().partition("\n")[2]
         exported = re.sub(r'(#include ")one_groestl_', r"\1", exported)
         assert re.sub("one_(?=groestl)", "", exported, flags=re.I) == source.read_text()
 
@@ -178,7 +178,7 @@ def test_the_readme_says_why_it_names_no_commit(build, tmp_path, monkeypatch):
         (("--api", "none", "--kernel", "portable"), "no assembly"),
         (("--api", "sphlib", "--kernel", "portable", "--prefix", "sph_"), "another --prefix"),
         (("--api", "openssl"), "invalid choice"),
-        (("--bits", "1024"), "digest sizes"),
+        (("--bits", "1024"), "give a multiple of 8"),
     ],
 )
 def test_a_wrong_call_leaves_nothing(lab, tmp_path, options, message):

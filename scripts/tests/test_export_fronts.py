@@ -65,7 +65,8 @@ def test_none_gives_only_the_kernel_and_its_prototypes(lab, tmp_path, syntax):
     options = ("--api", "none", "--kernel", "vperm", "--bits", 256, "--prefix", "acme_", "--syntax", syntax)
     folder = export(lab, tmp_path / "bare", *options)
     (kernel,) = folder.glob("*x86_64.*")
-    assert contents(folder).keys() == {kernel.name, "acme_groestl.h", "LICENSE", "README.md", "MANIFEST.sha256"}
+    others = contents(folder).keys() - {kernel.name, "acme_groestl.h", "LICENSE", "README.md", "MANIFEST.sha256"}
+    assert others == ({"acme_groestl_platform.inc"} if syntax == "gas" else set())
     must_run(*(("cc", "-c") if syntax == "gas" else ("nasm", "-felf64")), kernel, "-o", "kernel.o", cwd=tmp_path)
     must_run("cc", *STRICT, f"-I{folder}", PROGRAMS / "bare.c", "kernel.o", cwd=tmp_path)
     assert_answers(tmp_path / "a.out", whole_bytes(256))
@@ -118,7 +119,7 @@ def test_supercop(supercop, tmp_path, architecture, name, bits, abi, constant_ti
 
 @pytest.fixture(scope="module")
 def crate(lab, tmp_path_factory):
-    picked = sorted(name for name, _ in defaults(lab) if "many" not in name)
+    picked = sorted(name for name, _ in defaults(lab))
     names = [word for name in ("ttable", "aesni", "avx512*-gfni", "neon*", *picked) for word in ("--kernel", name)]
     options = ("--api", "rust", "--target", "x86_64,aarch64", "--prefix", "acme_", *names)
     return export(lab, tmp_path_factory.mktemp("crate"), *options)
@@ -128,11 +129,12 @@ def test_the_crate_agrees_with_rustcrypto(lab, crate, tmp_path):
     folder = shutil.copytree(crate, tmp_path / "crate")
     environment = {**os.environ, "CARGO_TARGET_DIR": str(ROOT / "build/cargo"), "RUSTFLAGS": "-Dwarnings"}
     output = must_run("cargo", "test", "--all-features", "--", "--nocapture", cwd=folder, env=environment)
-    assert all(name in output for name in ("same_digests", "other_sizes", "saved_states", "dropping_clears"))
+    assert all(
+        name in output
+        for name in ("same_digests", "other_sizes", "saved_states", "batches", "permutations", "dropping_clears")
+    )
     assert all(line in output for line in ("aesni 256 ok", "ttable 512 ok", "portable 512 ok"))
-    assert set(re.findall(r"(\S+) (\d+) is the default", output)) == {
-        each for each in defaults(lab) if "many" not in each[0]
-    }
+    assert set(re.findall(r"(\S+) (\d+) is the default", output)) == defaults(lab)
     must_run("cargo", "check", "--bench", "speed", cwd=folder, env=environment)
     assert "#![no_std]" in (folder / "src/lib.rs").read_text()
 
@@ -167,9 +169,8 @@ def test_the_crates_aarch64_kernels_run(lab, crate, tmp_path):
     """Under the C self-test, in place of the kernels' sources."""
     folder = export(lab, tmp_path / "c", "--target", "aarch64", "--prefix", "acme_")
     compiler, emulator = TOOLCHAINS["aarch64"]
-    without = [f"-DWITHOUT_{path.stem}" for path in folder.glob("*_many_aarch64.S")]
     obj = assemble_crate(crate, tmp_path, "aarch64-linux-gnu")
-    must_run(compiler, "-static", *without, *folder.glob("*.c"), obj, cwd=tmp_path)
+    must_run(compiler, "-static", *folder.glob("*.c"), obj, cwd=tmp_path)
     results = verdicts(must_run(emulator, tmp_path / "a.out"))
     assert set(results.values()) == {"ok"}
     assert len(results) == 2 + len(list((crate / "src/asm/aarch64").iterdir()))

@@ -27,6 +27,7 @@ from groestl_lab.kernels import find_kernels
 from groestl_lab.targets import TARGETS
 
 KERNELS = {architecture: find_kernels(ROOT / "asm", architecture) for architecture in TARGETS}
+PLATFORM = "acme_groestl_platform.inc"
 X86 = KERNELS["x86_64"] + KERNELS["i386"]
 
 
@@ -122,7 +123,8 @@ def test_both_forms_decode_alike(forms, tmp_path, kernel):
 )
 def test_the_comparison_notices_one_change(forms, tmp_path, old, new, part):
     name = "acme_groestl256_aesni_x86_64"
-    (tmp_path / "gas.S").write_text((forms["gas"] / f"{name}.S").read_text().replace(old, new, 1))
+    for source, copy in ((f"{name}.S", "gas.S"), (PLATFORM, PLATFORM)):
+        (tmp_path / copy).write_text((forms["gas"] / source).read_text().replace(old, new, 1))
     must_run("gcc", "-c", "gas.S", cwd=tmp_path)
     with pytest.raises(AssertionError, match=part):
         assert_same_kernel(nasm(forms["nasm"] / f"{name}.asm", "elf64", tmp_path / "nasm.o"), tmp_path / "gas.o")
@@ -134,7 +136,7 @@ def test_the_comparison_notices_one_change(forms, tmp_path, old, new, part):
 def test_a_gas_file_cannot_exceed_its_features(forms, tmp_path, name, stray):
     text = (forms["gas"] / f"acme_groestl256_{name}_x86_64.S").read_text()
     (tmp_path / "stray.S").write_text(text.replace("        .text\n", f".text\n{stray}\n"))
-    assert "stray.S:" in runner("gcc")("-c", "stray.S", cwd=tmp_path).stderr
+    assert re.search(r"stray.S:\d+: Error", runner("gcc")(f"-I{forms['gas']}", "-c", "stray.S", cwd=tmp_path).stderr)
 
 
 def link_strictly(architecture, objects, folder):

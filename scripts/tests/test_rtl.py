@@ -20,7 +20,7 @@ def rtl_lab():
 
 
 def write(folder, name, prefix=""):
-    for path, text in rtl.files(ROOT, [name], prefix, "0123abc").items():
+    for path, text in rtl.files(ROOT, [name], prefix).items():
         (folder / path).parent.mkdir(exist_ok=True)
         (folder / path).write_text(text)
 
@@ -51,7 +51,7 @@ def test_an_export_stands_alone_and_has_one_set_of_sboxes(tmp_path, name, boxes,
 @pytest.mark.parametrize("name", CORES)
 def test_an_export_has_its_parameters_as_defaults(name):
     core = CORES[name]
-    top = rtl.files(ROOT, [name], "", "")[f"rtl/{core.module}.sv"]
+    top = rtl.files(ROOT, [name], "")[f"rtl/{core.module}.sv"]
     defaults = dict(re.findall(r"parameter \w+ (\w+) = (\d+)", top))
     assert {key: value.removeprefix("1'b") for key, value in core.parameters.items()}.items() <= defaults.items()
 
@@ -65,7 +65,7 @@ def test_an_export_has_its_parameters_as_defaults(name):
     ],
 )
 def test_the_empty_message_is_padded(name, padded):
-    assert f"// 0 bits\nblocks.push_back({padded});" in rtl.files(ROOT, [name], "", "")["test/vectors.svh"]
+    assert f"// 0 bits\nblocks.push_back({padded});" in rtl.files(ROOT, [name], "")["test/vectors.svh"]
 
 
 def test_the_test_bench_passes_and_can_fail(rtl_lab, tmp_path):

@@ -1,11 +1,12 @@
 """The AVR kernels as a folder that avr-gcc builds."""
 
 import re
-import shlex
+from functools import partial
 from pathlib import Path
 
 from ...kernels import include_folders, sources_in, tags_of
-from .sources import TEMPLATES, Export, Files, fill, flatten, merge, read
+from . import sources
+from .sources import TEMPLATES, Files, fill, flatten, merge, read
 
 _SUFFIX = "-256.S"
 _DECLARATION = re.compile(r"^GROESTL_AVR_DECLARE\(\w+\)\n", re.MULTILINE)
@@ -26,12 +27,10 @@ def _header(root: Path, chosen: list[str]) -> str:
     return before + "".join(f"GROESTL_AVR_DECLARE({_symbol(name)})\n" for name in chosen) + after
 
 
-def files(root: Path, names: list[str], prefix: str, commit: str) -> Files:
+def files(root: Path, names: list[str], prefix: str) -> Files:
     """Return each kernel as one file, with a header, a self-test, a Makefile and a README."""
     paths = {name: root / "asm/avr" / f"{name}{_SUFFIX}" for name in names}
-    command = ["groestl-lab", "export", "--target", "avr", *(["--prefix", prefix] if prefix else [])]
-    command += [word for name in names for word in ("--kernel", name)]
-    rename = Export([], prefix, "none", "gas", commit).rename
+    rename = partial(sources.rename, prefix=prefix)
     values = {
         "kernel": rename(_symbol(names[0])),
         "kernels": rename(" ".join(map(_symbol, names))),
@@ -39,8 +38,6 @@ def files(root: Path, names: list[str], prefix: str, commit: str) -> Files:
             f"| `{rename(_symbol(name))}.S` | {tags_of(path)['technique'][0]} |\n" for name, path in paths.items()
         ),
         "name": f"{prefix}groestl_avr",
-        "commit": commit,
-        "command": shlex.join([*command, "--output", "FOLDER"]),
     }
 
     def template(name: str) -> str:
@@ -55,6 +52,6 @@ def files(root: Path, names: list[str], prefix: str, commit: str) -> Files:
             f"{prefix}groestl_avr.h": rename(_header(root, names)),
             "selftest.c": template("selftest.c"),
             "Makefile": template("Makefile"),
-            "README.md": template("usage.md"),
+            "README.md": template("README.md"),
         },
     )

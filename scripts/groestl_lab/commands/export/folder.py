@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from ...tools import LabError
+from .origin import licence_line
 from .sources import Files
 
 MANIFEST = "MANIFEST.sha256"
@@ -62,7 +63,8 @@ def _replace_contents(folder: Path, contents: dict[str, bytes]) -> None:
 def write_folder(folder: Path, files: Files) -> None:
     """Make the folder hold these files and their manifest. After a failure it is as it was."""
     contents = {name: files[name].encode() for name in sorted(files)}
-    contents[MANIFEST] = b"".join(_line(name, content) for name, content in contents.items())
+    lines = (_line(name, content) for name, content in contents.items())
+    contents[MANIFEST] = licence_line(MANIFEST).encode() + b"".join(lines)
     check_folder(folder)
     folder = folder.resolve()
     missing = [path for path in (folder, *folder.parents) if not path.exists()]

@@ -2,14 +2,17 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
-from ...kernels import Kernel
+from ...kernels import Kernel, include_folders
 from ...targets import TARGETS, spellings
 from . import gas_aarch64, gas_x86
-from .lines import statement
+from .lines import Line, number_labels, short_name, statement, subroutine_label
 from .objects import Function, Object, read_object
-from .sources import TEMPLATES, fill, flatten, read
+from .outline import Outline, arranged, read_listing
+from .sources import TEMPLATES, fill, read
 
 MACROS = TEMPLATES / "gas"
 
@@ -17,8 +20,8 @@ MACROS = TEMPLATES / "gas"
 _BASELINES = {"x86_64": "generic64", "i386": "i386"}
 
 
-def _framed(source: Object, function: Function, body: Iterable[str]) -> Iterator[str]:
-    name = f"GLOBAL({function.name})" if function.is_entry else f"{source.kernel.symbol}_{function.name}"
+def _framed(source: Object, function: Function, body: Iterable[Line]) -> Iterator[Line]:
+    name = f"GLOBAL({function.name})" if function.is_entry else f"{source.kernel.symbol}_{short_name(source, function)}"
     yield from ("", statement(".balign", "16" if source.kernel.architecture == "aarch64" else "16, 0xcc"))
     if function.is_entry:
         yield statement("groestl_global", name)
@@ -28,35 +31,58 @@ def _framed(source: Object, function: Function, body: Iterable[str]) -> Iterator
 
 
 def _table_rows(data: bytes) -> Iterator[str]:
-    is_wide = len(data) > 8192 and len(data) % 8 == 0  # T-tables
-    directive, size, row = (".quad", 8, 32) if is_wide else (".byte", 1, 16)
+    """A small table is read byte by byte. A large one comes in little-endian words, to keep it short."""
+    directive, size, row = (".quad", 8, 32) if len(data) > 256 and len(data) % 8 == 0 else (".byte", 1, 16)
     for start in range(0, len(data), row):
         items = (data[at : at + size][::-1].hex() for at in range(start, min(start + row, len(data)), size))
         yield statement(directive, ", ".join(f"0x{item}" for item in items))
 
 
-def _tables(source: Object) -> Iterator[str]:
+def _tables(source: Object, outline: Outline) -> Iterator[str]:
     yield from (statement("groestl_read_only"), statement(".balign", source.table_alignment))
     yield f"{source.kernel.symbol}_tables:"
     for start, end in itertools.pairwise([*sorted({0, *source.table_labels}), len(source.tables)]):
-        yield from (f"L({name}):" for name in source.table_labels.get(start, ["tables"])[-1:])
-        yield from _table_rows(source.tables[start:end])
+        name = source.table_labels.get(start, ["tables"])[-1]
+        yield from (f"// {outline.table_comment(name)}", f"L({name}):", *_table_rows(source.tables[start:end]))
 
 
-def listing(kernel: Kernel) -> str:
-    """Return the tables and the code, for the macros in templates/gas, with L() and GLOBAL() around names."""
-    source = read_object(kernel)
+def _read(kernel: Kernel) -> tuple[Object, Outline]:
+    if kernel.source.suffix != ".asm":
+        return read_object(kernel), Outline()
+    with tempfile.TemporaryDirectory(prefix="groestl-lab-") as scratch:
+        path = Path(scratch, "listing").absolute()
+        return read_object(kernel, "-l", str(path)), read_listing(path)
+
+
+def _comment_at_head(path: Path) -> list[str]:
+    lines = itertools.takewhile(lambda line: line.startswith((";", "//")), read(path).splitlines())
+    return [re.sub("^;", "//", line) for line in lines]
+
+
+def _head(kernel: Kernel, outline: Outline) -> str:
+    """Return the kernel's own comment, then those of its includes that have a picture of registers or a round."""
+    lines, folders = _comment_at_head(kernel.source), include_folders(kernel.source, kernel.architecture)
+    for name in dict.fromkeys(outline.includes):
+        path = next((folder / name for folder in folders if (folder / name).is_file()), None)
+        comment = _comment_at_head(path) if path and not name.startswith("..") else []
+        comment = list(itertools.takewhile(lambda line: not line.startswith("// Needs"), comment))
+        if re.search(r"^// (  |A round|SubBytes)", "\n".join(comment), re.MULTILINE):
+            lines += ["//", f"// {f' {name} ':-^80}", "\n".join(comment).removesuffix("\n//")]
+    return "\n".join(lines)
+
+
+def _converted(kernel: Kernel, entries: Sequence[str], *, folds: bool) -> tuple[str, str]:
+    """Return the head, and the rest: for the macros in templates/gas, with L() and GLOBAL() around names."""
+    source, outline = _read(kernel)
     decoder = gas_aarch64 if kernel.architecture == "aarch64" else gas_x86
-    lines = [*_tables(source), "", statement(".text"), statement(".balign", 64)]
-    for function in source.functions:
-        lines += _framed(source, function, decoder.body(source, function))
-    return "\n".join(lines) + "\n"
-
-
-def head(kernel: Kernel) -> str:
-    """Return the comment at the head of a kernel's source."""
-    lines = itertools.takewhile(lambda line: line.startswith((";", "//")), read(kernel.source).splitlines())
-    return "\n".join(re.sub("^;", "//", line) for line in lines)
+    bodies = {each: list(_framed(source, each, decoder.body(source, each))) for each in source.functions}
+    kept = [each for each in bodies if not entries or (each.is_entry and short_name(source, each) in entries)]
+    for caller in kept:  # which grows
+        text = str(bodies[caller])
+        kept += [each for each in bodies if each not in kept and subroutine_label(source, each) in text]
+    code: list[Line] = ["", statement(".text"), statement(".balign", 64)]
+    code += [line for function, body in bodies.items() if function in kept for line in body]
+    return _head(kernel, outline), "\n".join((*_tables(source, outline), *arranged(code, outline, folds=folds), ""))
 
 
 def _limits(kernel: Kernel) -> str:
@@ -64,28 +90,25 @@ def _limits(kernel: Kernel) -> str:
     return "#ifndef __clang__\n" + "".join(statement(".arch", name) + "\n" for name in names) + "#endif\n"
 
 
-def for_c_compiler(kernel: Kernel) -> str:
+def for_c_compiler(kernel: Kernel, entries: Sequence[str] = ()) -> str:
     """Return a NASM kernel as a .S file."""
-    frames = flatten(MACROS / "frames.inc") + "\n" if kernel.architecture == "x86_64" else ""
     landing_pad = statement("endbr32") + "\n"  # illegal before the Pentium Pro
-    body = listing(kernel).replace(landing_pad, f"#if defined(__ELF__) && !defined(NO_CET)\n{landing_pad}#endif\n")
+    head, body = _converted(kernel, entries, folds=True)
+    body = body.replace(landing_pad, f"#if defined(__ELF__) && !defined(NO_CET)\n{landing_pad}#endif\n")
     return fill(
-        flatten(MACROS / "kernel.S"),
-        head=head(kernel),
+        read(MACROS / "kernel.S"),
+        head=head,
+        arguments="\n// After its prologue, a function has its arguments in %rdi, %rsi, %rdx and %rcx on every system."
+        * (kernel.architecture == "x86_64"),
         source=kernel.source.name,
         guard=TARGETS[kernel.architecture].guard,
-        body=f"{frames}{_limits(kernel)}\n{body}",
+        body=f"{_limits(kernel)}\n{body}",
     )
 
 
 def for_rust(kernel: Kernel) -> str:
-    """Return a kernel for global_asm!, which has no preprocessor. Only numbered labels are local on every system."""
-    lines = re.sub(r"GLOBAL\((\w+)\)", r"\1", listing(kernel)).splitlines()
-    defined = {line[:-1]: at for at, line in enumerate(lines) if line.startswith("L(")}
-    numbers = {label: number for number, label in enumerate(defined, 2)}
-    for at, line in enumerate(lines):
-        for label in re.findall(r"\bL\(\w+\)", line):
-            direction = "" if defined[label] == at else "f" if defined[label] > at else "b"
-            lines[at] = f"{line.replace(label, f'{numbers[label]}{direction}'):<55} // {label[2:-1]}"
+    """Return a kernel for global_asm!, which has no preprocessor."""
+    head, body = _converted(kernel, (), folds=False)  # link-time optimisation would let macros clash
+    lines = re.sub(r"GLOBAL\((\w+)\)", r"\1", body).splitlines()
     origin = f"//\n// Generated by `groestl-lab export` from {kernel.source.name}.\n"
-    return "\n".join((head(kernel), origin, *lines, ""))
+    return "\n".join((head, origin, *number_labels(lines), ""))

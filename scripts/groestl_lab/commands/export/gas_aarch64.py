@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from capstone import CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, Cs
 
-from .lines import name_labels, statement, table_address, unwind_directives
+from .lines import name_labels, short_name, statement, table_address, unwind_directives
 from .objects import Function, Object
 
 _MACROS = {275: "groestl_page", 277: "groestl_add_page_offset"}  # by relocation: ADR_PREL_PG_HI21, ADD_ABS_LO12_NC
@@ -25,7 +25,11 @@ def body(source: Object, function: Function) -> Iterator[str]:
     if 4 * len(code) != function.end - function.start:
         raise source.refuse(f"{function.name} has bytes that are no instruction")
     labels = name_labels(source, function, (_target(each[3]) for each in code if _is_branch(each[2])))
-    subroutines = {each.start: f"{source.kernel.symbol}_{each.name}" for each in source.functions if not each.is_entry}
+    subroutines = {
+        each.start: f"{source.kernel.symbol}_{short_name(source, each)}"
+        for each in source.functions
+        if not each.is_entry
+    }
     yield statement(".cfi_startproc")
     for at, size, mnemonic, operands in code:
         if at in labels:

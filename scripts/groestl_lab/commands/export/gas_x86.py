@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from iced_x86 import Code, Decoder, EncodingKind, FlowControl, Formatter, FormatterSyntax, Instruction, Mnemonic, OpKind
 
-from .lines import name_labels, statement, table_address, unwind_directives
+from .lines import Line, Placed, name_labels, statement, subroutine_label, table_address, unwind_directives
 from .objects import Function, Object
 
 _PC32 = 2  # the relocation's number, for both i386 and x86-64
 _BRANCHES = (OpKind.NEAR_BRANCH32, OpKind.NEAR_BRANCH64)
+_ENDS = (FlowControl.RETURN, FlowControl.UNCONDITIONAL_BRANCH)
 _DISPLACEMENT = re.compile(r"-?\w*\(%rip\)")
 _IMMEDIATE = re.compile(r"\$-?\w+")
 _VEX_MNEMONICS = {name.split("_")[1].lower() for name in dir(Code) if name.startswith("VEX_")}
@@ -64,7 +65,9 @@ def _symbolic(source: Object, instruction: Instruction, text: str, anchor: int |
 
 def _lines(source: Object, function: Function, code: list[Instruction]) -> Iterator[tuple[Instruction, list[str]]]:
     formatter = _formatter()
-    labels = name_labels(source, function, (each.near_branch_target for each in code if each.op0_kind in _BRANCHES))
+    subroutines = {each.start: subroutine_label(source, each) for each in source.functions if not each.is_entry}
+    targets = {each.near_branch_target for each in code if each.op0_kind in _BRANCHES}
+    labels = name_labels(source, function, targets - subroutines.keys()) | subroutines
     anchor = None  # i386 learns its own address from a call to the next instruction
     padding = set()
     for each in reversed(code):
@@ -94,28 +97,40 @@ def _saved_registers(source: Object, function: Function, code: list[Instruction]
     return saved
 
 
-def body(source: Object, function: Function) -> Iterator[str]:
-    """Return a function's lines."""
+def _decoded(source: Object, function: Function) -> list[Instruction]:
     bitness = 64 if source.kernel.architecture == "x86_64" else 32
     code = list(Decoder(bitness, source.code[function.start : function.end], ip=function.start))
     if any(each.is_invalid for each in code):
         raise source.refuse(f"{function.name} has bytes that are no instruction")
+    return code
+
+
+def body(source: Object, function: Function) -> Iterator[Line]:
+    """Return a function's lines."""
+    code, is_64 = _decoded(source, function), source.kernel.architecture == "x86_64"
     lines = list(_lines(source, function, code))
-    if bitness == 32:
+    if is_64 and not function.is_entry:
+        if any(function.start < at <= function.end for at in source.unwind) or code[-1].flow_control not in _ENDS:
+            raise source.refuse(f"the subroutine {function.name} must leave the stack alone, and end with ret or jmp")
+        yield statement("groestl_leaf")
+        yield from (Placed(each.ip, text) for each, text in lines if text)
+        yield statement("groestl_end_leaf")
+        return
+    if not is_64:
         yield statement(".cfi_startproc")
         for each, text in lines:
-            yield from (*text, *unwind_directives(source, each.next_ip))
+            yield Placed(each.ip, [*text, *unwind_directives(source, each.next_ip)])
         yield statement(".cfi_endproc")
         return
 
     # Win64 needs another frame, so macros stand for the prologue and the epilogue.
     saved = _saved_registers(source, function, code)
-    has_vectors = any(re.search("%[xyz]mm", line) for _, text in lines for line in text)
-    has_vex = any(each.encoding != EncodingKind.LEGACY for each in code)
+    reached = code + [each for other in source.functions if not other.is_entry for each in _decoded(source, other)]
+    has_vectors = any(re.search("[xyz]mm", str(each)) for each in reached)
+    has_vex = any(each.encoding != EncodingKind.LEGACY for each in reached)
     frame = ", ".join(("none" if not has_vectors else "vmovaps" if has_vex else "movaps", str(len(saved)), *saved))
     first, end = 3 + len(saved), len(lines) - 2 - len(saved)
     yield statement("groestl_prologue", f"GLOBAL({function.name}), {frame}")
-    for _, text in lines[first:end]:
-        yield from text
+    yield from (Placed(each.ip, text) for each, text in lines[first:end] if text)
     yield from lines[end][1][:-1]  # a label on the epilogue
     yield statement("groestl_epilogue", frame)

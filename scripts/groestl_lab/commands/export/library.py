@@ -1,60 +1,18 @@
 """A folder for a C project: the kernels, libgroestl's own glue, a front, a self-test and the build files."""
 
 import re
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Iterable
 
-from ...kernels import Kernel, describe
+from ...kernels import Kernel
 from ...targets import TARGETS
 from ...tools import ROOT
-from .sources import LIBRARY, TEMPLATES, Export, Files, fill, merge, read
+from .assembly import kernel_files
+from .glue import by_architecture, c_text, library_files
+from .readme import readme
+from .sources import TEMPLATES, Export, Files, fill, merge, read
 
 C = TEMPLATES / "c"
-FRONTS = {"sphlib": "sph_groestl.h", "nist": "SHA3api_ref.h", "monero": "groestl.h"}  # as their callers include them
 _RECORD = re.compile(r"^Len = (\d+)\nMsg = (\w+)\nMD = (\w+)$", re.MULTILINE)
-
-
-def _exported_name(export: Export, name: str) -> str:
-    stem, _, suffix = name.partition(".")
-    if stem in FRONTS and suffix == "h":
-        return FRONTS[stem]
-    return export.prefix + name if stem == "groestl" else f"{export.name}_{name}"
-
-
-def c_files(export: Export, sources: Iterable[Path]) -> Files:
-    """Return C files under names and with identifiers that no other export shares."""
-
-    def include(found: re.Match[str]) -> str:
-        return f'#include "{_exported_name(export, found[1])}"'
-
-    return merge(
-        *(
-            {_exported_name(export, source.name): re.sub(r'#include "(.*?)"', include, export.rename(read(source)))}
-            for source in sources
-        )
-    )
-
-
-def _by_architecture(export: Export, lines: Callable[[Kernel], str]) -> str:
-    return "".join(
-        f"\n#if {TARGETS[architecture].guard}\n"
-        + "".join(lines(kernel) for kernel in export.kernels if kernel.architecture == architecture)
-        + "#endif\n"
-        for architecture in export.architectures
-    )
-
-
-def _kernel_table(export: Export) -> str:
-    def optional_row(kernel: Kernel) -> str:
-        without = f" && !defined(WITHOUT_{export.stem(kernel)})" if kernel.architecture else ""
-        return f"#if LISTED({kernel.bits}, {kernel.lanes}){without}\n{export.rename(kernel.table_row())}#endif\n"
-
-    portable = [describe(LIBRARY / "portable.c", "", "portable", bits) for bits in (256, 512)]
-    return (
-        "// The kernels that dispatch chooses from. To build without a file, define WITHOUT_ and its stem.\n"
-        + "".join(map(optional_row, portable))
-        + _by_architecture(export, optional_row)
-    )
 
 
 def known_answers() -> list[tuple[int, str, str]]:
@@ -63,28 +21,17 @@ def known_answers() -> list[tuple[int, str, str]]:
     return [(int(bits), message, digest) for path in files for bits, message, digest in _RECORD.findall(read(path))]
 
 
-def _answers() -> str:
+def _self_test(export: Export, library: Files) -> str:
     def strings(digits: str) -> str:
-        return "\n ".join(f'"{digits[at : at + 112]}"' for at in range(0, len(digits), 112))
+        return "\n     ".join(f'"{digits[at : at + 112]}"' for at in range(0, len(digits), 112))
 
-    rows = (f"{{{bits},\n {strings(message)},\n {strings(digest)}}},\n" for bits, message, digest in known_answers())
-    return "// A length in bits, a message and its digest, from groestl-lab's reference.\n" + "".join(rows)
-
-
-def _prototypes(export: Export) -> str:
-    def prototypes(kernel: Kernel) -> str:
-        blocks = "const uint8_t *" if kernel.lanes == 1 else "const uint8_t *const *"
-        return (
-            f"/* {kernel.name}: needs {' '.join(sorted(kernel.requires)) or 'nothing'}; lanes: {kernel.lanes}; "
-            f"{'' if kernel.consttime else 'not '}constant-time */\n"
-            f"void {kernel.symbol}_compress(uint8_t *h, {blocks}blocks, size_t count);\n"
-            f"void {kernel.symbol}_finish(uint8_t *h, {blocks}blocks, size_t count, {blocks}last);\n"
-            f"void {kernel.symbol}_permute(uint8_t *p, uint8_t *q);\n"
-        )
-
-    return export.rename(
-        read(C / "prototypes.h").replace("/* The kernels */\n", _by_architecture(export, prototypes)[1:])
-    )
+    source, answers, lists = C / "selftest.c.in", known_answers(), []
+    if export.entries:
+        source = C / "selftest-lean.c.in"
+        lists = re.findall(r"^#define LIST (\w+)", library[f"{export.name}.c"], re.MULTILINE)
+        answers = [each for each in answers if each[0] % 8 == 0 and 4 * len(each[2]) in export.front.families]
+    rows = (f"    {{{bits},\n     {strings(message)},\n     {strings(digest)}}}," for bits, message, digest in answers)
+    return fill(c_text(export, source), name=export.name, lists=", ".join(lists), answers="\n".join(rows))
 
 
 def _build_file(export: Export, name: str, separator: str, files: Files) -> str:
@@ -102,25 +49,42 @@ def _build_file(export: Export, name: str, separator: str, files: Files) -> str:
         gas_kernels=listed(each for each in files if each.endswith(".S")),
         nasm_x86_64=nasm_files("x86_64"),
         nasm_i386=nasm_files("i386"),
+        is_x86_64=TARGETS["x86_64"].guard,
+        is_i386=TARGETS["i386"].guard,
     )
 
 
 def files(export: Export) -> Files:
-    """Return the folder."""
-    kernels = {
-        export.stem(kernel) + (".asm" if export.stays_nasm(kernel) else ".S"): text
-        for kernel, text in zip(export.kernels, export.kernel_texts(), strict=True)
-    }
-    if export.api == "none":
-        return {**kernels, f"{export.name}.h": _prototypes(export), "README.md": export.readme(C / "none.md")}
-    front = [C / f"{export.api}.{suffix}" for suffix in "ch"] if export.api in FRONTS else []
-    sources = [LIBRARY / "include" / "groestl.h", *sorted(LIBRARY.glob("*.[ch]")), *front]
-    library = merge(kernels, c_files(export, sources), {f"{export.name}_kernels.inc": _kernel_table(export)})
+    """Return the library, with the C files and the headers of the front's folder."""
+    folder = export.front.folder
+    headers = sorted(folder.glob("*.h"))
+    users = "\n".join(map(read, headers))
+    library = merge(
+        kernel_files(export),
+        library_files(export, sorted(folder.glob("*.c")), users),
+        {header.name: c_text(export, header) for header in headers},
+    )
     return {
         **library,
-        **c_files(export, [C / "selftest.c"]),
-        f"{export.name}_answers.inc": _answers(),
+        f"{export.name}_selftest.c": _self_test(export, library),
         "Makefile": _build_file(export, "Makefile", " \\\n    ", library),
         "CMakeLists.txt": _build_file(export, "CMakeLists.txt", "\n    ", library),
-        "README.md": export.readme(C / "library.md", *[C / f"{export.api}.md"] * bool(front)),
+        "README.md": readme(export, "c/README.md"),
     }
+
+
+def bare_files(export: Export) -> Files:
+    """Return only the kernels and their prototypes."""
+
+    def prototypes(kernel: Kernel) -> str:
+        blocks = "const uint8_t *" if kernel.lanes == 1 else "const uint8_t *const *"
+        return (
+            f"/* {kernel.name}: needs {' '.join(sorted(kernel.requires)) or 'nothing'}; lanes: {kernel.lanes}; "
+            f"{'' if kernel.consttime else 'not '}constant-time */\n"
+            f"void {kernel.symbol}_compress(uint8_t *h, {blocks}blocks, size_t count);\n"
+            f"void {kernel.symbol}_finish(uint8_t *h, {blocks}blocks, size_t count, {blocks}last);\n"
+            f"void {kernel.symbol}_permute(uint8_t *p, uint8_t *q);\n"
+        )
+
+    header = fill(read(export.front.folder / "prototypes.h.in"), prototypes=by_architecture(export, prototypes))
+    return {**kernel_files(export), f"{export.name}.h": export.rename(header), "README.md": readme(export)}

@@ -124,6 +124,6 @@ def _read(kernel: Kernel, elf: Any) -> Object:
     )
 
 
-def read_object(kernel: Kernel) -> Object:
+def read_object(kernel: Kernel, *options: str) -> Object:
     """Assemble a kernel and read the result."""
-    return _read(kernel, ELFFile(io.BytesIO(assemble(kernel))))
+    return _read(kernel, ELFFile(io.BytesIO(assemble(kernel, *options))))

@@ -53,7 +53,7 @@ def _with_defaults(text: str, core: Core) -> str:
     return text
 
 
-def files(root: Path, names: Sequence[str], prefix: str, commit: str) -> Files:
+def files(root: Path, names: Sequence[str], prefix: str) -> Files:
     """Return the folder of the one core that the names stand for."""
     known = _by_name(root)
     chosen = list(dict.fromkeys(known[name].full_name for name in names))
@@ -72,8 +72,6 @@ def files(root: Path, names: Sequence[str], prefix: str, commit: str) -> Files:
         "hash": f"{TITLES[core.algorithm]}-{core.bits}",
         "technique": core.technique,
         "encryption": f"{core.lanes} at a time, in {core.aes_clocks} clocks" if core.lanes else "None",
-        "commit": commit,
-        "options": f"--kernel {core.full_name}" + (f" --prefix {prefix}" if prefix else ""),
     } | {name: str(getattr(core, name)) for name in ("bits", "block_bits", "clocks", "lanes")}
     bench, makefile, readme = (
         fill(read(TEMPLATES / "rtl" / name), **values) for name in ("test_bench.sv", "Makefile", "README.md")

@@ -5,6 +5,7 @@ import re
 from ...kernels import Kernel
 from ...targets import features_of, spellings
 from .library import known_answers
+from .readme import readme
 from .sources import TEMPLATES, Export, Files, fill, read
 
 RUST = TEMPLATES / "rust"
@@ -38,17 +39,31 @@ def _path(kernel: Kernel) -> str:
     return f"asm/{kernel.architecture}/{kernel.source.stem}.s"
 
 
-def _table(export: Export, name: str, bits: int) -> str:
-    lines = [f"pub(crate) static {name}: &[Kernel<{bits // 4}>] = &["]
-    # A kernel that is best for some core stands twice: first for that core alone, then at its rank.
-    entries = [(kernel, core) for kernel in export.kernels for core in {kernel.bestfor, ""}]
-    for kernel, core in sorted(entries, key=lambda entry: (not entry[0].consttime, not entry[1], -entry[0].rank)):
-        if kernel.bits == bits:
-            fields = [f'"{kernel.name}"', f'"{kernel.symbol}"', str(bits // 4), str(kernel.consttime).lower()]
-            fields += [f'"{feature}"' for feature in spellings(kernel.requires) if feature != "neon"]
-            only = f"; is_{core}" if core else ""
-            lines += [f"    {_condition(kernel.architecture)}", f"    kernel!({', '.join(fields)}{only}),"]
-    return "\n".join(("#[rustfmt::skip]", *lines, "    portable::kernel(),", "];\n"))
+def _in_order(export: Export, bits: int, *, many: bool) -> list[tuple[Kernel, str]]:
+    """A kernel that is best for some core stands twice: first for that core alone, then at its rank."""
+    kernels = [kernel for kernel in export.kernels if (kernel.bits, kernel.lanes > 1) == (bits, many)]
+    entries = [(kernel, core) for kernel in kernels if kernel.consttime or not many for core in {kernel.bestfor, ""}]
+    return sorted(entries, key=lambda entry: (not entry[0].consttime, not entry[1], -entry[0].rank))
+
+
+def _table(export: Export, name: str, bits: int, *, many: bool) -> str:
+    lines = [f"pub(crate) static {name}: &[{'Lanes' if many else 'Kernel'}<{bits // 4}>] = &["]
+    for kernel, core in _in_order(export, bits, many=many):
+        needs = ", ".join(f'"{feature}"' for feature in spellings(kernel.requires) if feature != "neon")
+        fields = [f'"{kernel.name}"', f'"{kernel.symbol}"', str(bits // 4), f"rank {kernel.rank}"]
+        fields.append(f"{kernel.minlanes}..={kernel.lanes}" if many else str(kernel.consttime).lower())
+        fields.append(f"[{needs}; is_{core}]" if core else f"[{needs}]")
+        lines += [
+            f"    {_condition(kernel.architecture)}",
+            f"    {'lanes' if many else 'kernel'}!({', '.join(fields)}),",
+        ]
+    return "\n".join(("#[rustfmt::skip]", *lines, *["    portable::kernel(),"] * (not many), "];\n"))
+
+
+def _notice(export: Export, bits: int) -> str:
+    safe = dict.fromkeys(kernel.architecture for kernel, _ in _in_order(export, bits, many=False) if kernel.consttime)
+    conditions = ", ".join(f"all({ARCHITECTURES[architecture]}, {_EVERYWHERE})" for architecture in safe)
+    return fill(read(RUST / "notice.rs.in"), bits=str(bits), safe=conditions)
 
 
 def _assembly(export: Export, architecture: str, system: str, macro_files: tuple[str, ...]) -> str:
@@ -74,17 +89,20 @@ def files(export: Export) -> Files:
 
     sources = {source.name: read(source) for source in (RUST / "src").glob("*.rs")}
     sources |= dict(zip(map(_path, export.kernels), export.for_each_kernel(for_rust), strict=True))
-    parts = [_table(export, "SHORT", 256), _table(export, "LONG", 512)]
+    parts = []
+    for name, bits in (("SHORT", 256), ("LONG", 512)):
+        parts += [_table(export, name, bits, many=False), _table(export, f"{name}_LANES", bits, many=True)]
+        parts.append(_notice(export, bits))
     for architecture in export.architectures:
         for system, macro_files in _MACROS[architecture].items():
             parts.append(_assembly(export, architecture, system, macro_files))
             sources |= {f"asm/{each.partition('/')[2]}": read(TEMPLATES / each) for each in macro_files}
-    sources["kernels.rs"] = sources["kernels.rs"].replace("// The kernels\n", "\n".join(parts))
+    sources["kernels.rs"] = fill(sources["kernels.rs"], kernels="\n".join(parts))
     sources["answers.txt"] = "".join(
         f"{digest}:{message[: bits // 4]}\n" for bits, message, digest in known_answers() if bits % 8 == 0
     )
     return {
         **{f"src/{name}": export.rename(text) for name, text in sources.items()},
-        **{name: fill(read(RUST / name), name=export.name) for name in _FILLED},
-        "README.md": export.readme(RUST / "usage.md"),
+        **{name: fill(read(RUST / name), name=export.name, version=export.version) for name in _FILLED},
+        "README.md": readme(export),
     }

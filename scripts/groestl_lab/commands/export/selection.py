@@ -1,13 +1,15 @@
 """Which targets and kernels a call names."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from types import ModuleType
 
 from ...kernels import Kernel, find_kernels
 from ...targets import TARGETS as CPUS
 from ...targets import named, of_this_lab
 from ...tools import ROOT, WrongCall, matches
+from . import lean
+from .sources import Front
 
 DEVICES = ("avr", "rtl")  # each has a module here that writes its own folder
 TARGETS = (*CPUS, *DEVICES)
@@ -50,33 +52,38 @@ def choose_names(chosen_targets: Sequence[str], patterns: Sequence[str] | None) 
 
 
 def choose_kernels(
-    chosen_targets: Sequence[str], patterns: Sequence[str] | None, bits: set[int], api: str
+    chosen_targets: Sequence[str], patterns: Sequence[str] | None, bits: set[int], front: Front, is_lean: bool
 ) -> list[Kernel]:
     """Return the assembly kernels to export. Each pattern and each target must contribute."""
     names = choose_names(chosen_targets, patterns)
-    one_message, has_portable = api in ("supercop", "rust"), api not in ("supercop", "none")
+    only_reached = is_lean or not front.fallback  # else the whole library comes along
+    if only_reached and not (bits := bits & set(front.families)):
+        raise WrongCall(f"--api {front.name} calls only kernels of {_sizes(front.families)} bits")
     kernels = [
         kernel
         for target in chosen_targets
         for kernel in find_kernels(ROOT / "asm", target)
-        if kernel.name in names and kernel.bits in bits and (kernel.lanes == 1 or not one_message)
+        if kernel.name in names and kernel.bits in bits and (front.reaches(kernel) or not only_reached)
+        if patterns or not is_lean or matches(kernel.name, lean.KERNELS.get(target))
     ]
-    kind = "one-message kernel" if one_message else "kernel"
-    usable = [kernel.name for kernel in kernels] + [PORTABLE] * has_portable
+    kind = "one-message kernel" if only_reached and not front.batches else "kernel"
+    usable = [kernel.name for kernel in kernels] + [PORTABLE] * front.fallback
     for pattern in patterns or ["*"]:
         if not any(matches(name, [pattern]) for name in usable):
-            sizes = " or ".join(map(str, sorted(bits)))
-            raise WrongCall(f"{pattern!r} matches no assembly {kind} of {sizes} bits, which --api {api} needs")
-    for target in chosen_targets:
-        if kernels and all(kernel.architecture != target for kernel in kernels):
+            raise WrongCall(
+                f"{pattern!r} matches no assembly {kind} of {_sizes(bits)} bits, which --api {front.name} needs"
+            )
+    for target in chosen_targets if kernels else []:
+        own = [kernel for kernel in kernels if kernel.architecture == target]
+        if not own:
             raise WrongCall(f"no --kernel matches a {kind} for {target}; there are {', '.join(_names(target))}")
+        if front.entries and not any(kernel.lanes == 1 and front.reaches(kernel) for kernel in own):
+            raise WrongCall(
+                f"--api {front.name} calls one-message kernels of {_sizes(front.families)} bits, "
+                f"and none is chosen for {target}"
+            )
     return kernels
 
 
-def check_front(kernels: Sequence[Kernel], api: str) -> None:
-    """Refuse kernels that a front would never call: it would run on the C fallback, unnoticed."""
-    bits = (256,) if api == "monero" else (256, 512)
-    for target in dict.fromkeys(kernel.architecture for kernel in kernels):
-        if not any(each.architecture == target and each.lanes == 1 and each.bits in bits for each in kernels):
-            sizes = " or ".join(map(str, bits))
-            raise WrongCall(f"--api {api} calls one-message kernels of {sizes} bits, and none is chosen for {target}")
+def _sizes(bits: Iterable[int]) -> str:
+    return " or ".join(map(str, sorted(bits)))

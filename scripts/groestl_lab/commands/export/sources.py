@@ -2,16 +2,18 @@
 
 import os
 import re
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
-from ...kernels import Kernel, include_folders
+from ...kernels import Kernel
+from ...targets import TARGETS
 from ...tools import ROOT, LabError, WrongCall
 
 Files = dict[str, str]  # relative path to text
+Result = TypeVar("Result")
 
 TEMPLATES = Path(__file__).with_name("templates")
 LIBRARY = ROOT / "harness" / "library"
@@ -72,15 +74,54 @@ def merge(*groups: Files) -> Files:
     return {name: text for group in groups for name, text in group.items()}
 
 
+def rename(text: str, prefix: str, *, kernels: bool = True) -> str:
+    """Put the prefix before the lab's identifiers. It is in the text, so no build flag has to carry it."""
+    text = re.sub(r"(\b|(?<=-D))PREFIX\b", "GROESTL_PREFIX", text)  # many builds define PREFIX as a path
+    names = {"groestl": f"{prefix}groestl", "GROESTL": f"{prefix.upper()}GROESTL"}
+    follows = r"_|256|512|%\[" if kernels else "_"
+    return re.sub(rf"\b(groestl(?={follows})|GROESTL(?=_))", lambda found: names[found[1]], text)
+
+
+@dataclass(frozen=True)
+class Front:
+    """An interface that --api names."""
+
+    name: str
+    files: Callable[["Export"], Files]
+    entries: tuple[str, ...] = ()  # those that it needs; none for a front that hands on all that the kernels have
+    batches: bool = True  # whether its calls reach many-message kernels
+    families: tuple[int, ...] = (256, 512)  # that its calls reach
+    fallback: bool = True  # whether it has dispatch, and a kernel for any CPU
+    nasm: bool = True  # whether its build can run NASM
+    targets: tuple[str, ...] = tuple(TARGETS)
+    prefix: str = ""  # the default
+    crate: bool = False
+
+    @property
+    def folder(self) -> Path:
+        """Its templates."""
+        return TEMPLATES / self.name
+
+    def reaches(self, kernel: Kernel) -> bool:
+        """Say whether any of its calls can run a kernel."""
+        return kernel.bits in self.families and (self.batches or kernel.lanes == 1)
+
+
 @dataclass(frozen=True)
 class Export:
     """A call's choices."""
 
+    front: Front
     kernels: list[Kernel]
     prefix: str
-    api: str
     syntax: str
-    commit: str
+    lean: bool
+    version: str
+
+    @property
+    def entries(self) -> tuple[str, ...]:
+        """The only entry points to write, or none for all."""
+        return self.front.entries if self.lean else ()
 
     @property
     def name(self) -> str:
@@ -92,11 +133,9 @@ class Export:
         """Those that have a kernel here."""
         return list(dict.fromkeys(kernel.architecture for kernel in self.kernels))
 
-    def rename(self, text: str) -> str:
-        """Put the prefix before the lab's identifiers. It is in the text, so no build flag has to carry it."""
-        text = re.sub(r"(\b|(?<=-D))PREFIX\b", "GROESTL_PREFIX", text)  # many builds define PREFIX as a path
-        names = {"groestl": self.name, "GROESTL": self.name.upper()}
-        return re.sub(r"\b(groestl(?=_|256|512|%\[)|GROESTL(?=_))", lambda found: names[found[1]], text)
+    def rename(self, text: str, *, kernels: bool = True) -> str:
+        """Put the prefix before the library's identifiers, and before the kernels' unless that is turned off."""
+        return rename(text, self.prefix, kernels=kernels)
 
     def stem(self, kernel: Kernel) -> str:
         """Return the name of a kernel's file, without its suffix."""
@@ -106,50 +145,14 @@ class Export:
         """Return whether the kernel is exported for NASM."""
         return self.syntax == "nasm" and kernel.source.suffix == ".asm"
 
-    def for_each_kernel(self, job: Callable[[Kernel], str]) -> list[str]:
+    def is_decoded(self, kernel: Kernel) -> bool:
+        """Return whether the kernel is rewritten from NASM's object for the GNU assembler."""
+        return self.syntax == "gas" and kernel.source.suffix == ".asm"
+
+    def for_each_kernel(self, job: Callable[[Kernel], Result]) -> list[Result]:
         """Run a job that waits for an assembler, on all processors."""
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
             return list(pool.map(job, self.kernels))
         finally:
             pool.shutdown(cancel_futures=True)
-
-    def kernel_texts(self) -> list[str]:
-        """Return each kernel as one file in the chosen syntax."""
-
-        def text(kernel: Kernel) -> str:
-            if kernel.source.suffix == ".S" or self.stays_nasm(kernel):
-                return self.rename(flatten(kernel.source, include_folders(kernel.source, kernel.architecture)))
-            from .gas import for_c_compiler  # only this needs the libraries
-
-            return self.rename(for_c_compiler(kernel))
-
-        return self.for_each_kernel(text)
-
-    def command(self) -> str:
-        """Return a call that gives this folder again."""
-        words = ["groestl-lab", "export", "--api", self.api, "--syntax", self.syntax]
-        words += ["--prefix", self.prefix] if self.prefix else []
-        if self.kernels:
-            words += ["--target", ",".join(self.architectures)]
-            words += ["--bits", ",".join(sorted({str(kernel.bits) for kernel in self.kernels}))]
-        for name in dict.fromkeys(kernel.name for kernel in self.kernels) or ["portable"]:
-            words += ["--kernel", name]
-        return shlex.join([*words, "--output", "FOLDER"])
-
-    def readme(self, *parts: Path) -> str:
-        """Return README.md: the parts that say how to use the folder, then its kernels and its origin."""
-        rows = [
-            f"| `{kernel.name}` | {kernel.architecture} | {kernel.bits} | {kernel.lanes} | "
-            f"{' '.join(sorted(kernel.requires)) or '-'} | {'yes' if kernel.consttime else 'no'} |\n"
-            for kernel in self.kernels
-        ]
-        text = "\n".join(map(read, (*parts, TEMPLATES / "origin.md")))
-        return fill(
-            text,
-            name=self.name,
-            macro=self.name.upper(),
-            kernels="".join(rows),
-            commit=self.commit,
-            command=self.command(),
-        )

@@ -3,21 +3,26 @@
 from ...kernels import ENTRIES, Kernel
 from ...targets import TARGETS
 from ...tools import ROOT
-from .library import c_files
-from .sources import LIBRARY, TEMPLATES, Export, Files, read
+from .assembly import kernel_text, platform_file
+from .glue import PUBLIC_HEADER, c_files, c_text, pruned
+from .readme import readme
+from .sources import LIBRARY, Export, Files, read
 
 
-def _implementation(export: Export, kernel: Kernel, text: str) -> Files:
-    names = "".join(f"#define {export.prefix}{kernel.symbol}_{entry} CRYPTO_NAMESPACE({entry})\n" for entry in ENTRIES)
+def _implementation(export: Export, kernel: Kernel) -> Files:
+    entries = export.entries or ENTRIES
+    names = "".join(f"#define {export.prefix}{kernel.symbol}_{entry} CRYPTO_NAMESPACE({entry})\n" for entry in entries)
     goals = {"goal-constbranch": "", "goal-constindex": ""} if kernel.consttime else {}
+    main = c_text(export, export.front.folder / "hash.c")
+    headers = c_files(export, [PUBLIC_HEADER, LIBRARY / "kernel.h", LIBRARY / "padding.h"])
     return {
-        **c_files(export, [LIBRARY / "include" / "groestl.h", LIBRARY / "kernel.h", LIBRARY / "padding.h"]),
-        "hash.c": export.rename(read(TEMPLATES / "supercop" / "hash.c")).replace(
-            "padding.h", f"{export.name}_padding.h"
-        ),
-        "kernel.S": f"{names}\n{text}",
+        **(dict(zip(headers, pruned(list(headers.values()), main), strict=True)) if export.lean else headers),
+        "hash.c": main,
+        "kernel.S": f"{names}\n{kernel_text(export, kernel)}",
+        **platform_file(export, [kernel]),
         "api.h": f"#define CRYPTO_BYTES {kernel.bits // 8}\n",
         "architectures": "".join(f"{abi}\n" for abi in sorted(TARGETS[kernel.architecture].supercop)),
+        "implementors": read(export.front.folder / "implementors"),
         "LICENSE": read(ROOT / "LICENSE"),
         **goals,
     }
@@ -25,8 +30,9 @@ def _implementation(export: Export, kernel: Kernel, text: str) -> Files:
 
 def files(export: Export) -> Files:
     """Return the folder."""
-    tree = {"README.md": export.readme(TEMPLATES / "supercop" / "usage.md")}
-    for kernel, text in zip(export.kernels, export.kernel_texts(), strict=True):
+    tree = {"README.md": readme(export)}
+    implementations = export.for_each_kernel(lambda kernel: _implementation(export, kernel))
+    for kernel, implementation in zip(export.kernels, implementations, strict=True):
         folder = f"crypto_hash/groestl{kernel.bits}/{export.prefix or 'lab-'}{kernel.architecture}-{kernel.name}"
-        tree |= {f"{folder}/{name}": each for name, each in _implementation(export, kernel, text).items()}
+        tree |= {f"{folder}/{name}": text for name, text in implementation.items()}
     return tree

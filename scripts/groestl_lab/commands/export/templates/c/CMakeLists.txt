@@ -2,11 +2,14 @@
 cmake_minimum_required(VERSION 3.16)
 project(@NAME@ C)
 
-# The kernels must be for the C code's target, which a parent without assembly sets for C alone.
-if(NOT CMAKE_ASM_COMPILER_TARGET)
-    set(CMAKE_ASM_COMPILER_TARGET ${CMAKE_C_COMPILER_TARGET})
+# MSVC has no assembler for .S files, so there the kernels come from NASM.
+if(NOT MSVC)
+    # The kernels must be for the C code's target, which a parent without assembly sets for C alone.
+    if(NOT CMAKE_ASM_COMPILER_TARGET)
+        set(CMAKE_ASM_COMPILER_TARGET ${CMAKE_C_COMPILER_TARGET})
+    endif()
+    enable_language(ASM)
 endif()
-enable_language(ASM)
 # GCC's -pedantic would hold a .S file's macros to C90.
 set(not_c "-Wno-unused-command-line-argument -Wno-pedantic -Wno-variadic-macros")
 set(CMAKE_ASM_FLAGS "${CMAKE_C_FLAGS} ${CMAKE_ASM_FLAGS} ${not_c}")
@@ -28,6 +31,10 @@ set(gas_kernels @GAS_KERNELS@)
 set(nasm_x86_64 @NASM_X86_64@)
 set(nasm_i386 @NASM_I386@)
 
+if(MSVC) # older CMakes do not know that it has C11
+    add_compile_options(/std:c11 /utf-8)
+endif()
+
 set(name ${PROJECT_NAME})
 add_library(${name} STATIC ${c_sources})
 target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
@@ -35,7 +42,7 @@ set_target_properties(
     ${name}
     PROPERTIES C_STANDARD 11 C_EXTENSIONS ON POSITION_INDEPENDENT_CODE ON
 )
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "-O")
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "[-/]O")
     target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:C>:-O2>)
 endif()
 # A parent's options are for its C. They reach the .S files too, after CMAKE_ASM_FLAGS.
@@ -52,8 +59,14 @@ endif()
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 set(left_out "")
 
+if(MSVC AND gas_kernels)
+    message(WARNING "MSVC cannot assemble .S files. Export with --syntax nasm to get the x86 kernels.")
+endif()
+
 foreach(source IN LISTS gas_kernels)
-    if(NOT assembles_${source})
+    if(MSVC)
+        continue()
+    elseif(NOT assembles_${source})
         try_compile(assembles_${source} "${PROJECT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}/${source}")
     endif()
     if(assembles_${source})
@@ -65,9 +78,12 @@ endforeach()
 
 set(nasm_kernels "")
 if(nasm_x86_64 OR nasm_i386)
-    include(CheckSymbolExists)
-    check_symbol_exists(__x86_64__ "" ${name}_for_x86_64)
-    check_symbol_exists(__i386__ "" ${name}_for_i386)
+    include(CheckCSourceCompiles)
+    function(check_target target condition)
+        check_c_source_compiles("#if !(${condition})\n#error\n#endif\nint x;" ${name}_for_${target})
+    endfunction()
+    check_target(x86_64 "@IS_X86_64@")
+    check_target(i386 "@IS_I386@")
     find_program(NASM nasm DOC "The assembler for the x86 kernels")
     if(${name}_for_x86_64)
         set(nasm_kernels ${nasm_x86_64})
@@ -112,6 +128,11 @@ endforeach()
 
 foreach(source IN LISTS left_out)
     message(WARNING "${source} did not assemble, so that kernel is left out")
-    get_filename_component(stem ${source} NAME_WE)
-    target_compile_definitions(${name} PRIVATE WITHOUT_${stem})
+endforeach()
+
+foreach(source IN LISTS gas_kernels nasm_x86_64 nasm_i386)
+    if(NOT assembles_${source})
+        get_filename_component(stem ${source} NAME_WE)
+        set_property(SOURCE ${c_sources} ${name}_selftest.c APPEND PROPERTY COMPILE_DEFINITIONS WITHOUT_${stem})
+    endif()
 endforeach()

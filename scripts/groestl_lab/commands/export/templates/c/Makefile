@@ -10,8 +10,11 @@ GAS_KERNELS = @GAS_KERNELS@
 NASM_X86_64 = @NASM_X86_64@
 NASM_I386 = @NASM_I386@
 
-# The compiler says what the target is, so a cross build needs only CC.
-MACROS := $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -dM -E -x c /dev/null)
+# The compiler says what the target is, so a cross build needs only CC. It cannot say so for a universal build on macOS,
+# where the .S files sort themselves out and NASM is not used.
+ifeq ($(word 2,$(filter -arch,$(CC) $(CPPFLAGS) $(CFLAGS))),)
+    MACROS := $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -dM -E -x c /dev/null)
+endif
 has = $(filter $1,$(MACROS))
 if_accepted = $(shell $(CC) $(CFLAGS) -Werror $1 -S -x c /dev/null -o /dev/null 2>/dev/null && echo $1)
 
@@ -45,8 +48,9 @@ lib$(NAME).a: $(OBJECTS)
 test: $(SELFTEST)
 	$(RUN) ./$(SELFTEST)
 
-$(SELFTEST): $(NAME)_selftest.c $(NAME)_answers.inc lib$(NAME).a
-	$(COMPILE) $(LDFLAGS) $< lib$(NAME).a $(LDLIBS) -o $@
+$(SELFTEST): $(NAME)_selftest.c lib$(NAME).a
+	@echo "$(CC) $< lib$(NAME).a"
+	@$(COMPILE) $(LEFT_OUT) $(LDFLAGS) $< lib$(NAME).a $(LDLIBS) -o $@
 
 clean:
 	rm -f $(C_SOURCES:.c=.o) $(GAS_KERNELS:.S=.o) $(NASM_X86_64:.asm=.o) $(NASM_I386:.asm=.o)
@@ -54,7 +58,8 @@ clean:
 
 # A kernel that does not assemble leaves an empty file, dated so that it is tried again. Dispatch is built without it.
 LEAVE_OUT = { echo "warning: $< did not assemble, so that kernel is left out" >&2; : >$@; touch -t 197001020000 $@; }
-LEFT_OUT = $$(for kernel in $(KERNELS:.o=); do test -s $$kernel.o || echo -DWITHOUT_$$kernel; done)
+STEMS = $(basename $(GAS_KERNELS) $(NASM_X86_64) $(NASM_I386))
+LEFT_OUT = $$(for kernel in $(STEMS); do test -s $$kernel.o || echo -DWITHOUT_$$kernel; done)
 
 %.o: %.c $(HEADERS) $(KERNELS)
 	@echo "$(CC) -c $<"
@@ -63,7 +68,7 @@ LEFT_OUT = $$(for kernel in $(KERNELS:.o=); do test -s $$kernel.o || echo -DWITH
 # CFLAGS are for C. GCC's -pedantic would hold a .S file's macros to C90, and with -Werror that would cost the kernel.
 NOT_C = -Wno-unused-command-line-argument -Wno-pedantic -Wno-variadic-macros
 
-%.o: %.S
+%.o: %.S $(HEADERS)
 	@echo "$(CC) -c $<"
 	@$(COMPILE) $(NOT_C) $(ASFLAGS) -c $< -o $@ || $(LEAVE_OUT)
 

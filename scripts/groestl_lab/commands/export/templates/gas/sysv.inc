@@ -22,6 +22,15 @@
         .cfi_endproc
 .endm
 
+// Around a subroutine that leaves the stack alone.
+.macro groestl_leaf
+        .cfi_startproc
+.endm
+
+.macro groestl_end_leaf
+        .cfi_endproc
+.endm
+
 .macro groestl_save register, slot
         push    \register
         .cfi_offset \register, -16-8*(\slot)

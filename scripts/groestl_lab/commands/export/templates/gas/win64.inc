@@ -39,6 +39,13 @@
         .seh_endproc
 .endm
 
+// A subroutine that leaves the stack alone needs no unwind data.
+.macro groestl_leaf
+.endm
+
+.macro groestl_end_leaf
+.endm
+
 .macro groestl_save registers:vararg
     .irp register, \registers
         push    \register

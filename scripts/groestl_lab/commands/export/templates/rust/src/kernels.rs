@@ -2,22 +2,55 @@
 
 #![allow(unexpected_cfgs)] // older compilers do not know Cygwin
 
+use crate::batch::Lanes;
 use crate::kernel::Kernel;
 use crate::portable;
 
 #[allow(unused_macros)]
+macro_rules! runs_here {
+    ($($feature:tt),* $(; $core:ident)?) => {
+        || true $(&& { cpufeatures::new!(feature, $feature); feature::get() })* $(&& $core())?
+    };
+}
+
+#[allow(unused_macros)]
 macro_rules! kernel {
-    ($name:literal, $symbol:literal, $block:literal, $constant_time:literal $(, $feature:tt)* $(; $core:ident)?) => {{
+    ($name:literal, $symbol:literal, $block:literal, rank $rank:literal, $constant_time:literal, [$($needs:tt)*]) => {{
         unsafe extern "C" {
             #[link_name = concat!($symbol, "_compress")]
             fn compress(h: &mut [u8; $block], blocks: *const [u8; $block], count: usize);
             #[link_name = concat!($symbol, "_finish")]
             fn finish(h: &mut [u8; $block], blocks: *const [u8; $block], count: usize, last: &[u8; $block]);
+            #[link_name = concat!($symbol, "_permute")]
+            fn permute(p: &mut [u8; $block], q: &mut [u8; $block]);
         }
         Kernel {
             name: $name,
+            rank: $rank,
             constant_time: $constant_time,
-            runs_here: || true $(&& { cpufeatures::new!(feature, $feature); feature::get() })* $(&& $core())?,
+            runs_here: runs_here!($($needs)*),
+            compress,
+            finish,
+            permute,
+        }
+    }};
+}
+
+#[allow(unused_macros)]
+macro_rules! lanes {
+    ($name:literal, $symbol:literal, $block:literal, rank $rank:literal, $fewest:literal..=$lanes:literal, [$($needs:tt)*]) => {{
+        unsafe extern "C" {
+            #[link_name = concat!($symbol, "_compress")]
+            fn compress(h: *mut [u8; $block], blocks: *const *const u8, count: usize);
+            #[link_name = concat!($symbol, "_finish")]
+            fn finish(h: *mut [u8; $block], blocks: *const *const u8, count: usize, last: *const *const u8);
+        }
+        Lanes {
+            name: $name,
+            rank: $rank,
+            fewest: $fewest,
+            lanes: $lanes,
+            runs_here: runs_here!($($needs)*),
             compress,
             finish,
         }
@@ -42,4 +75,4 @@ fn is_zen4() -> bool {
     ANSWER.load(Relaxed) == 2
 }
 
-// The kernels
+@KERNELS@

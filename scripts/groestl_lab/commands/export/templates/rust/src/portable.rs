@@ -87,12 +87,18 @@ unsafe extern "C" fn finish<const BLOCK: usize>(
     *h = add(h, &permute::<BLOCK, false>(*h));
 }
 
+unsafe extern "C" fn permute_both<const BLOCK: usize>(p: &mut [u8; BLOCK], q: &mut [u8; BLOCK]) {
+    (*p, *q) = (permute::<BLOCK, false>(*p), permute::<BLOCK, true>(*q));
+}
+
 pub(crate) const fn kernel<const BLOCK: usize>() -> Kernel<BLOCK> {
     Kernel {
         name: "portable",
+        rank: 0,
         constant_time: false,
         runs_here: || true,
         compress,
         finish,
+        permute: permute_both,
     }
 }

@@ -2,8 +2,11 @@
 
 extern crate std;
 
+use crate::batch::{self, Lanes};
 use crate::kernel::{Chain, Kernel, best};
-use crate::kernels;
+use crate::{kernels, portable};
+use digest::array::{Array, ArraySize};
+use digest::consts::{U28, U64};
 use std::{println, vec, vec::Vec};
 
 fn from_hex(digits: &str) -> Vec<u8> {
@@ -14,7 +17,7 @@ fn from_hex(digits: &str) -> Vec<u8> {
 fn check<const BLOCK: usize>(kernels: &'static [Kernel<BLOCK>]) {
     for kernel in kernels.iter().filter(|kernel| (kernel.runs_here)()) {
         let mut checked = 0;
-        for line in include_str!("answers.txt").lines() {
+        for line in include_str!("answers.txt").lines().skip(1) {
             let (expected, message) = line.split_once(':').unwrap();
             let (expected, message) = (from_hex(expected), from_hex(message));
             if (expected.len() <= 32) != (BLOCK == 64) {
@@ -34,6 +37,59 @@ fn check<const BLOCK: usize>(kernels: &'static [Kernel<BLOCK>]) {
         println!("{} {} ok", kernel.name, 4 * BLOCK);
     }
     println!("{} {} is the default", best(kernels).name, 4 * BLOCK);
+}
+
+fn check_batches<const BLOCK: usize, N: ArraySize>(
+    one: &'static Kernel<BLOCK>,
+    all: &[Lanes<BLOCK>],
+) {
+    let data: Vec<u8> = (0..1500u32).map(|i| ((i * i * 167) >> 3) as u8).collect();
+    for many in all.iter().filter(|many| (many.runs_here)()) {
+        for (first, step) in [(0, 0), (80, 0), (120, 0), (256, 0), (0, 1), (0, 59)] {
+            let messages: Vec<_> = (0..147)
+                .map(|i| &data[i..][..(first + i * step) % 1200])
+                .collect();
+            let [mut together, mut alone] =
+                [(); 2].map(|()| vec![Array::<u8, N>::default(); messages.len()]);
+            batch::digest_many(one, Some(many), &messages, &mut together);
+            batch::digest_many(one, None, &messages, &mut alone);
+            assert_eq!(
+                together, alone,
+                "{}, from {first} bytes in steps of {step}",
+                many.name
+            );
+        }
+        println!("{} {} ok", many.name, 4 * BLOCK);
+    }
+    if let Some(many) = batch::best(all, one) {
+        println!("{} {} is the default", many.name, 4 * BLOCK);
+    }
+}
+
+#[test]
+fn batches() {
+    check_batches::<64, U28>(best(kernels::SHORT), kernels::SHORT_LANES);
+    check_batches::<128, U64>(best(kernels::LONG), kernels::LONG_LANES);
+}
+
+/// The permutations must make up the compression function.
+fn check_permutations<const BLOCK: usize>(
+    permute: fn(Option<&mut [u8; BLOCK]>, Option<&mut [u8; BLOCK]>),
+) {
+    let h: [u8; BLOCK] = core::array::from_fn(|i| (i * 167 + 3) as u8);
+    let block: [u8; BLOCK] = core::array::from_fn(|i| (i * i) as u8);
+    let (mut p, mut q, mut expected) = (core::array::from_fn(|i| h[i] ^ block[i]), block, h);
+    permute(Some(&mut p), None);
+    permute(None, Some(&mut q));
+    // SAFETY: it runs anywhere, and reads one block.
+    unsafe { (portable::kernel().compress)(&mut expected, &block, 1) };
+    assert_eq!(core::array::from_fn(|i| p[i] ^ q[i] ^ h[i]), expected);
+}
+
+#[test]
+fn permutations() {
+    check_permutations(crate::permute_256);
+    check_permutations(crate::permute_512);
 }
 
 #[test]

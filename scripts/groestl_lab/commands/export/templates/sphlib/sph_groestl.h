@@ -9,6 +9,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* sphlib's header brings in its types, and some callers rely on that. */
+#if defined(__has_include)
+#if __has_include("sph_types.h")
+#include "sph_types.h"
+#endif
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

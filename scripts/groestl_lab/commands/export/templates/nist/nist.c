@@ -1,5 +1,5 @@
 // The NIST SHA-3 API.
-#include "nist.h"
+#include "SHA3api_ref.h"
 
 static HashReturn result_of(int error) {
     if (error == GROESTL_ERROR_DIGEST_BITS) return BAD_HASHLEN;

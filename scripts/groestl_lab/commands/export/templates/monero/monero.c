@@ -1,5 +1,5 @@
 // Monero's interface.
-#include "monero.h"
+#include "groestl.h"
 
 #include "padding.h"
 

@@ -1,0 +1,135 @@
+"""libgroestl's C code for an export: file by file, or only what a front reaches, joined into one file.
+
+Both rely on the library's form: its global names start with groestl_, and clang-format has laid it out.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from ...kernels import Kernel, describe
+from ...targets import TARGETS
+from .sources import LIBRARY, TEMPLATES, Export, Files, fill, merge, read
+
+PUBLIC_HEADER = LIBRARY / "include" / "groestl.h"
+_INCLUDE = re.compile(r'^#include "(.*?)"', re.MULTILINE)
+_COMMENT = r"//[^\n]*|/\*(?:[^*]|\*(?!/))*\*/"
+# A function, a prototype or an array that another file defines, with the comment above it.
+_DECLARATION = re.compile(
+    rf"^(?:(?:{_COMMENT})\n)*(?!typedef)(?=\w)[\w *]+[ *](\w+)"
+    r"(?:(?:\[\w*\])+;|\([^;{}]*\)(?:;| \{[^\n]*\}| \{[^\n]*\n.*?^\}))\n",
+    re.MULTILINE | re.DOTALL,
+)
+_DEFINED = re.compile(r"^(?:#define LIST |(?!static|extern|INLINE|NOT_INLINE)\w[\w *]*[ *])(groestl_\w+)[(\[\n]", re.M)
+
+
+def _exported_name(export: Export, name: str) -> str:
+    return export.prefix + name if name == PUBLIC_HEADER.name else f"{export.name}_{name}"
+
+
+def _library_files() -> list[Path]:
+    return [PUBLIC_HEADER, *sorted(LIBRARY.glob("*.[ch]"))]
+
+
+def c_text(export: Export, source: Path, text: str | None = None) -> str:
+    """Return C code with names that no other export shares. A front keeps its callers' names, and its headers'."""
+    is_front = source.parent == export.front.folder
+    shared = {"kernels.inc", *(path.name for path in _library_files())}
+    shared -= {path.name for path in source.parent.iterdir()} if is_front else set()
+    text = export.rename(read(source) if text is None else text, kernels=not is_front)
+    return _INCLUDE.sub(
+        lambda found: f'#include "{_exported_name(export, found[1])}"' if found[1] in shared else found[0], text
+    )
+
+
+def c_files(export: Export, sources: Iterable[Path]) -> Files:
+    """Return C files under names that no other export shares."""
+    return merge(*({_exported_name(export, source.name): c_text(export, source)} for source in sources))
+
+
+def by_architecture(export: Export, lines: Callable[[Kernel], str]) -> str:
+    """Return some lines for each kernel, for the compilers that can link it."""
+    return "\n".join(
+        f"#if {TARGETS[architecture].guard}\n"
+        + "".join(lines(kernel) for kernel in export.kernels if kernel.architecture == architecture)
+        + "#endif\n"
+        for architecture in export.architectures
+    )
+
+
+def _kernel_table(export: Export) -> Files:
+    def row(kernel: Kernel) -> str:
+        without = f" && !defined(WITHOUT_{export.stem(kernel)})" if kernel.architecture else ""
+        mark = f"#define GROESTL_NOTHING_TO_SAY_{kernel.bits}\n" if kernel.consttime and kernel.lanes == 1 else ""
+        return f"#if LISTED({kernel.bits}, {kernel.lanes}){without}\n{export.rename(kernel.table_row() + mark)}#endif\n"
+
+    portable = [describe(LIBRARY / "portable.c", "", "portable", bits) for bits in (256, 512)]
+    notice = export.rename(read(TEMPLATES / "c" / "notice.inc"))
+    text = fill(
+        read(TEMPLATES / "c" / "kernels.inc"),
+        portable="".join(map(row, portable)),
+        kernels=by_architecture(export, row),
+        notices="\n".join(fill(notice, bits=str(bits)) for bits in export.front.families).rstrip(),
+    )
+    return {f"{export.name}_kernels.inc": text}
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", re.sub(_COMMENT, "", text))
+
+
+def pruned(texts: list[str], users: str) -> list[str]:
+    """Return C texts without the declarations that neither the rest of them nor their users reach."""
+    mentions: dict[str, set[str]] = {}
+    for text in texts:
+        for found in _DECLARATION.finditer(text):
+            mentions.setdefault(found[1], set()).update(_words(found[0]))
+    reached = set(_words("\n".join((users, *(_DECLARATION.sub("", text) for text in texts)))))
+    while more := set().union(*(mentions.get(name, ()) for name in reached)) - reached:
+        reached |= more
+    kept = (_DECLARATION.sub(lambda found: found[0] * (found[1] in reached), text) for text in texts)
+    return [re.sub(r"\n{3,}", "\n\n", text) for text in kept]
+
+
+def _joined(sources: list[Path], seen: set[Path]) -> list[tuple[Path, str]]:
+    """Return the sources with the library's headers in place. Those with a guard, or already `seen`, come once."""
+    headers = {path.name: path for path in _library_files()}
+    pieces = []
+    for source in sources:
+        text = read(source)
+        if "\n#ifndef GROESTL_" in text:
+            seen.add(source)
+        for at, piece in enumerate(re.split(r'^#include "(.*?)"\n', text, flags=re.MULTILINE)):
+            if at % 2 == 0:
+                pieces.append((source, piece))
+            elif piece not in headers or (source.parent != LIBRARY and (source.parent / piece).exists()):
+                pieces.append((source, f'#include "{piece}"\n'))
+            elif headers[piece] not in seen:
+                pieces += [(source, "\n"), *_joined([headers[piece]], seen)]
+        pieces.append((source, "\n"))
+    return pieces
+
+
+def _lean_files(export: Export, front: list[Path], users: str) -> Files:
+    """Take the library's files as a linker would, then drop what is still not reached."""
+    is_public = "groestl.h" in _INCLUDE.findall(users)
+    left = {path: set(_DEFINED.findall(read(path))) for path in sorted(LIBRARY.glob("*.c"))}
+    taken: list[Path] = []
+    while True:
+        pieces = _joined([*sorted(taken), *front], {PUBLIC_HEADER} if is_public else set())
+        header, *texts = pruned([read(PUBLIC_HEADER) * is_public, *(text for _, text in pieces)], users)
+        reached = set(_words("\n".join((users, *texts))))
+        if not (more := [path for path in left if left[path] & reached and path not in taken]):
+            break
+        taken += more
+    body = "".join(c_text(export, source, text) for (source, _), text in zip(pieces, texts, strict=True))
+    head = export.rename(read(TEMPLATES / "c" / "lean.c.in"))
+    include = f'#include "{export.name}.h"\n' * is_public
+    files = {f"{export.name}.c": re.sub(r"\n{3,}", "\n\n", fill(head, body=include + body)).rstrip() + "\n"}
+    return files | ({f"{export.name}.h": export.rename(header)} if is_public else {})
+
+
+def library_files(export: Export, front: list[Path], users: str) -> Files:
+    """Return the library with a front's C files. `users` is the C code outside them that must still compile."""
+    code = _lean_files(export, front, users) if export.entries else c_files(export, [*_library_files(), *front])
+    return merge(code, _kernel_table(export))

@@ -1,0 +1,63 @@
+"""Where an export comes from, and under which licence."""
+
+import os
+import re
+from pathlib import PurePosixPath
+
+from ...tools import ROOT, LabError, run
+from .sources import TEMPLATES, fill, read
+
+_COMMENTS = {
+    "// {}\n": ".c .S .s .inc .rs .sv .svh .f",
+    "/* {} */\n": ".h",
+    "; {}\n": ".asm",
+    "<!-- {} -->\n": ".md",
+    "{}\n\n": "LICENSE",
+    "": "architectures implementors",  # SUPERCOP takes each of their lines for a name
+}
+_REMOTE = re.compile(
+    r"(?:(?P<scheme>https?|ssh|git)://(?:[^/]*@)?(?P<host>[\w.-]+(?::\d+)?)/|(?:[^/]*@)?(?P<ssh>[\w.-]{2,}):(?!//)/?)"
+    r"(?P<path>[\w./%+-]+)(?:[?#].*)?"
+)
+
+
+def licence_line(name: str) -> str:
+    """Return the SPDX line as a comment in a file's language."""
+    path = PurePosixPath(name)
+    comment = next((form for form, kinds in _COMMENTS.items() if (path.suffix or path.name) in kinds.split()), "# {}\n")
+    return comment.format("SPDX-License-Identifier: MIT")
+
+
+def version() -> str:
+    """Return the version of the calling lab."""
+    return os.environ.get("GROESTL_LAB_VERSION", "0.0.0")
+
+
+def public_url(remote: str) -> str:
+    """Return a Git remote without its user name and token. A folder, or an address in an unknown form, gives ""."""
+    found = _REMOTE.fullmatch(remote)
+    return f"{found['scheme'] or 'ssh'}://{found['host'] or found['ssh']}/{found['path']}" if found else ""
+
+
+def _repository() -> str:
+    if not (ROOT / ".git").exists():  # or Git would answer for a project around the lab
+        return ""
+    try:
+        remotes = run(["git", "-C", str(ROOT), "remote"]).split()
+        name = "origin" if "origin" in remotes or not remotes else remotes[0]
+        return public_url(run(["git", "-C", str(ROOT), "remote", "get-url", name]).strip())
+    except (LabError, OSError):
+        return ""
+
+
+def section(command: str) -> str:
+    """Return the end of a README."""
+    commit = os.environ.get("GROESTL_LAB_COMMIT", "unknown commit")
+    url = _repository()
+    return fill(
+        read(TEMPLATES / "origin.md"),
+        version=version(),
+        commit="unknown (the lab was built outside Git)" if commit == "unknown commit" else commit,
+        repository=f" from <{url}>," * bool(url),
+        command=command,
+    )

@@ -1,0 +1,202 @@
+"""The structure of a NASM source, put back around its decoded instructions: comments, and a macro for what repeats."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from .lines import INDENT, Line, Placed, number_labels, statement
+from .sources import TEMPLATES, read
+
+_GLOSSARY = [re.split("  +", line) for line in read(TEMPLATES / "gas" / "glossary.txt").splitlines()]
+_LISTED = re.compile(r".{7}(?:([0-9A-F]{8})|.{8}).{20}(?: {5}| ?<(\d+)> ?) ?(.*)")  # the offset, the depth, the source
+_REGISTER = re.compile(r"(%[xyz]mm|@)(\d+)")  # @ marks one that is a macro's argument
+_DATA = re.compile(r"(\S+:)?\s*(d[bwdq]|times|align|ADDRESSES)\b")
+# Some macros only call the one that an argument names.
+_CALL = re.compile(r"\s*(?:WITH_REGISTERS \w+, *)?(?:(?:EACH|COUNT|REVERSED|CIRCUIT) +)?([A-Z][A-Z0-9_]+)\b")
+_LABEL = re.compile(r"\bL\(\w+\)")
+_SHORTEST_MACRO = 12  # lines
+
+
+class Call(NamedTuple):
+    """One use of a NASM macro."""
+
+    place: int
+    name: str
+
+
+@dataclass
+class Outline:
+    """What NASM's listing says about an object."""
+
+    calls: dict[int, tuple[Call, ...]] = field(default_factory=dict)  # around each instruction, outermost first
+    includes: list[str] = field(default_factory=list)
+    label_comments: dict[str, str] = field(default_factory=dict)
+
+    def table_comment(self, label: str) -> str:
+        """Return what a table is."""
+        return self.label_comments.get(label) or _look_up("table", label) or f"The source's table `{label}`"
+
+
+@cache
+def _look_up(kind: str, name: str) -> str:
+    return next((row[2] for row in _GLOSSARY if row[0] == kind and re.fullmatch(row[1], name)), "")
+
+
+def _called(text: str) -> str:
+    found = _CALL.match(text)
+    return found[1] if found else ""
+
+
+def read_listing(listing: Path) -> Outline:
+    """Read the file of `nasm -l`, where each line has its depth in includes and macros."""
+    outline, stack = Outline(), list[tuple[int, str]]()
+    for place, line in enumerate(listing.read_text(encoding="utf-8", errors="replace").splitlines()):
+        if not (found := _LISTED.fullmatch(line)) or not found[3]:
+            continue
+        offset, depth, text = found[1], int(found[2] or 0), found[3]
+        if depth == len(stack) > 0 and (included := re.match(r'\s*%include "(.*?)"', stack[-1][1])):
+            outline.includes.append(included[1])
+        stack[depth:] = [*[(place, "")] * (depth - len(stack)), (place, text)]
+        if label := re.match(r"(\w+):[^;]*; *(.+)", text):
+            outline.label_comments[label[1]] = label[2][:1].upper() + label[2][1:]
+        if offset and not _DATA.match(text) and "<rep" not in line:
+            calls = (Call(at, _called(each)) for at, each in stack)
+            outline.calls.setdefault(int(offset, 16), tuple(call for call in calls if call.name))
+    return outline
+
+
+@dataclass
+class _Run:
+    """The lines that one call wrote."""
+
+    names: tuple[str, ...]  # of the calls around them
+    parts: list["_Run | str"]
+
+    def lines(self) -> Iterator[str]:
+        for part in self.parts:
+            yield from part.lines() if isinstance(part, _Run) else [part]
+
+    def nested(self) -> str:
+        return "\n".join(f"({part.nested()})" if isinstance(part, _Run) else part for part in self.parts)
+
+
+def _runs(lines: Iterable[tuple[tuple[Call, ...], str]], names: tuple[str, ...] = ()) -> _Run:
+    depth, run = len(names), _Run(names, [])
+    for call, group in itertools.groupby(lines, lambda line: line[0][depth : depth + 1]):
+        own = list(group)
+        run.parts += [_runs(own, (*names, call[0].name))] if call else [text for _, text in own]
+    return run
+
+
+def _placed(lines: Sequence[Line], outline: Outline) -> Iterator[tuple[tuple[Call, ...], str]]:
+    """A label or an alignment belongs to the calls that its neighbours share."""
+    before: tuple[Call, ...] = ()
+    for line in lines:
+        # The listing has one offset for all instructions of a `.nolist` macro.
+        calls = outline.calls.get(line.offset, before) if isinstance(line, Placed) else ()
+        shared = tuple(a for a, b in zip(before, calls, strict=False) if a == b)
+        for text in line.texts if isinstance(line, Placed) else [line]:
+            yield shared if text.endswith(":") or ".balign" in text else calls, text
+        before = calls
+
+
+def _in_round(names: Sequence[str]) -> bool:
+    return any(name.endswith("ROUND") for name in names)
+
+
+def _step(names: Sequence[str]) -> str:
+    inside = list(itertools.dropwhile(lambda name: not name.endswith("ROUND"), names))
+    listed = filter(None, (_look_up("step", name) for name in reversed(inside or names)))
+    return next(listed, "".join(inside[1:2]))
+
+
+def _registers(run: _Run) -> list[str]:
+    return list(dict.fromkeys(number for line in run.lines() for _, number in _REGISTER.findall(line)))
+
+
+class _Writer:
+    """Finds the runs that are alike but for their choice of vector registers, and writes them as one macro."""
+
+    def __init__(self, root: _Run, *, folds: bool) -> None:
+        self.mentions = Counter(label for line in root.lines() for label in _LABEL.findall(line))
+        self.uses = Counter[str]()  # not counting those within a later use of a larger run
+        self.choices: dict[str, list[list[str]]] = {}  # of registers, in all uses
+        self.names: dict[str, str] = {}
+        self.definitions: list[str] = []
+        self.next_label = 2
+        if folds:
+            self._count(root, is_first=True)
+
+    def _shape(self, run: _Run) -> str:
+        """Return a run with its own labels and its registers numbered as they come. Nothing if it cannot be a macro."""
+        lines, registers = list(run.lines()), _registers(run)
+        own = [line[:-1] for line in lines if line.endswith(":")]
+        inside = Counter(label for line in lines for label in _LABEL.findall(line))
+        if len(lines) < _SHORTEST_MACRO or any(inside[label] != self.mentions[label] for label in own):
+            return ""
+        text = _LABEL.sub(lambda found: str(own.index(found[0])) if found[0] in own else found[0], run.nested())
+        return _REGISTER.sub(lambda found: f"{found[1]}{registers.index(found[2])}", text)
+
+    def _count(self, run: _Run, *, is_first: bool) -> None:
+        for part in run.parts:
+            if isinstance(part, _Run):
+                shape = self._shape(part) if len(run.parts) > 1 else ""
+                if shape:
+                    self.uses[shape] += is_first
+                    self.choices.setdefault(shape, []).append(_registers(part))
+                self._count(part, is_first=is_first and self.uses[shape] < 2)
+
+    def _define(self, run: _Run, shape: str, varying: list[str]) -> None:
+        def parameter(found: re.Match[str]) -> str:
+            return f"{found[1].strip('@')}\\v{varying.index(found[2])}" if found[2] in varying else found[0]
+
+        # On Apple's systems, $1 in a macro would be its second argument.
+        body = [re.sub(r"\$(\d\w*)", r"$(\1)", _REGISTER.sub(parameter, line)) for line in self.lines(run)]
+        taken = sum(name.rpartition("_")[0] == run.names[-1] for name in self.names.values())
+        self.names[shape] = f"{run.names[-1]}_{taken + 1}"
+        head = f".macro {self.names[shape]} {', '.join(f'v{at}' for at in range(len(varying)))}".rstrip()
+        self.definitions += ["", head, *number_labels(body, self.next_label), ".endm"]
+        self.next_label += sum(line.startswith("L(") for line in body)
+
+    def _call(self, run: _Run, shape: str) -> str:
+        columns = zip(_registers(run), *self.choices[shape], strict=True)
+        varying = [column[0] for column in columns if len(set(column)) > 1]
+        if shape not in self.names:
+            self._define(run, shape, varying)
+        return statement(self.names[shape], ", ".join(f"@{number}" for number in varying))
+
+    def _steps(self, run: _Run) -> Iterator[tuple[str, str]]:
+        """Yield each line after the step that it belongs to."""
+        for part in run.parts:
+            if isinstance(part, str):
+                is_control = re.match(r"\s+(j|add |sub |cmp |lea |\.)|\S", part)
+                yield "" if is_control else _step(run.names), part
+            elif len(run.parts) > 1 and self.uses and self.uses[shape := self._shape(part)] > 1:
+                yield "-", self._call(part, shape)
+            else:
+                if _in_round(part.names) and not _in_round(run.names):
+                    yield "-", f"{INDENT}// ---- A round"
+                yield from self._steps(part)
+
+    def lines(self, run: _Run) -> list[str]:
+        """Return a run with a comment wherever the step changes."""
+        lines, current = [], ""
+        for step, line in self._steps(run):
+            if step not in ("", "-", current):
+                lines.append(f"{INDENT}// {step}")
+            lines.append(line)
+            current = step or current
+        return lines
+
+
+def arranged(lines: Sequence[Line], outline: Outline, *, folds: bool) -> list[str]:
+    """Return the code with its comments. If it `folds`, what repeats comes first, as macros."""
+    root = _runs(_placed(lines, outline))
+    writer = _Writer(root, folds=folds)
+    code = writer.lines(root)
+    return [re.sub(r"@(?=\d)", "", line) for line in (*writer.definitions, *code)]

@@ -1,0 +1,38 @@
+// sphlib's interface to Grøstl-384 and Grøstl-512. Its contexts have no room for a kernel or a digest size.
+#include "sph_groestl.h"
+
+#include "padding.h"
+
+static void start_big(sph_groestl_big_context *context, unsigned bits) {
+    set_initial_value(128, context->h, bits);
+    clear_block(128, context->buffer);
+    context->buffered = 0;
+    context->blocks_done = 0;
+}
+
+static void add_big(sph_groestl_big_context *context, const void *data, size_t length) {
+    context->blocks_done +=
+        absorb(128, groestl_default_512(), context->h, context->buffer, &context->buffered, data, length);
+}
+
+static void end_big(sph_groestl_big_context *context, unsigned bits, uint8_t last, unsigned last_bits, void *digest) {
+    _Alignas(32) uint8_t tail[2 * GROESTL_MAX_BLOCK];
+    finish_message(128, groestl_default_512(), context->h, context->blocks_done, context->buffer, context->buffered,
+                   end_byte_of(&last, last_bits % 8), tail);
+    copy_digest(128, digest, context->h, bits);
+    start_big(context, bits);
+}
+
+void sph_groestl384_init(void *cc) { start_big(cc, 384); }
+void sph_groestl384(void *cc, const void *data, size_t len) { add_big(cc, data, len); }
+void sph_groestl384_close(void *cc, void *dst) { end_big(cc, 384, 0, 0, dst); }
+void sph_groestl384_addbits_and_close(void *cc, unsigned ub, unsigned n, void *dst) {
+    end_big(cc, 384, (uint8_t)ub, n, dst);
+}
+
+void sph_groestl512_init(void *cc) { start_big(cc, 512); }
+void sph_groestl512(void *cc, const void *data, size_t len) { add_big(cc, data, len); }
+void sph_groestl512_close(void *cc, void *dst) { end_big(cc, 512, 0, 0, dst); }
+void sph_groestl512_addbits_and_close(void *cc, unsigned ub, unsigned n, void *dst) {
+    end_big(cc, 512, (uint8_t)ub, n, dst);
+}
