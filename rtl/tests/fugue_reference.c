@@ -35,7 +35,7 @@ int main(int argc, char **argv) {
         print_known_answers();
         return fflush(stdout) != 0;
     }
-    static struct hashers all;
-    add_hasher(&all, FUGUE_REFERENCE);
-    return lab_main(argc, argv, &all);
+    static struct target target;
+    add_hasher(&target.hashers, FUGUE_REFERENCE);
+    return lab_main(argc, argv, &target);
 }
