@@ -16,7 +16,7 @@ enable_language(CXX)
 find_package(Threads REQUIRED)
 
 set(rtl "${CMAKE_CURRENT_SOURCE_DIR}")
-set(packages "${rtl}/parts/field.sv" "${rtl}/parts/corners.sv")
+set(packages "${rtl}/parts/field.sv" "${rtl}/parts/lanes.sv")
 groestl_glob(design "${CMAKE_CURRENT_SOURCE_DIR}" parts/* cores/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cores.txt)
 file(STRINGS cores.txt cores REGEX "^[a-z]" ENCODING UTF-8)

@@ -30,11 +30,11 @@ module groestl_parallel #(
         end
 
     groestl_round #(.WIDTH(BLOCK_BITS), .TWEAK(TWEAK)) p_round (
-        .q(1'b0), .aes(1'b0), .bypass(1'b0), .round,
+        .q(1'b0), .aes(1'b0), .bypass(1'b0), .key('0), .round,
         .in(!first ? p_state : closing ? h : h ^ in_block), .substituted(unused_p), .out(p_next)
     );
     groestl_round #(.WIDTH(BLOCK_BITS), .TWEAK(TWEAK)) q_round (
-        .q(1'b1), .aes(1'b0), .bypass(1'b0), .round,
+        .q(1'b1), .aes(1'b0), .bypass(1'b0), .key('0), .round,
         .in(first ? in_block : q_state), .substituted(unused_q), .out(q_next)
     );
     always_ff @(posedge clk) {p_state, q_state} <= {p_next, q_next};

@@ -45,23 +45,24 @@ module groestl_pipelined #(
     end
 
     always_ff @(posedge clk)
-        if (load_e) stage_a <= corners::fold(in_plain);
+        if (load_e) stage_a <= lanes::fold(in_plain);
         else if (load_p) stage_a <= closing ? h : h ^ in_block;
         else stage_a <= load_q ? in_block : mixed;
 
     // The round constants and the round keys share one layer of XORs.
     groestl_constant #(.TWEAK(TWEAK)) constants (.p(p_in_a), .q(q_in_a), .round(round_in_a), .constant);
-    wire [511:0] addend = e_in_a ? corners::fold({4{round_key}}) : constant;
+    wire [511:0] addend = e_in_a ? lanes::fold({4{round_key}}) : constant;
     assign round_key_index = round;
 
     sub_bytes #(.REGISTER(SPLIT_SBOX ? 2 : 1)) boxes (.clk, .in(stage_a ^ addend), .out(substituted));
-    groestl_shift #(.TWEAK(TWEAK), .AES_CORNERS(4'b1111)) shift (
+    groestl_shift #(.TWEAK(TWEAK), .LANES(4)) shift (
         .q(q_in_b), .aes(e_in_b), .in(substituted), .out(shifted)
     );
     always_ff @(posedge clk) stage_c <= shifted;
 
-    groestl_mix #(.AES_CORNERS(4'b1111)) mix (.aes(e_in_c), .bypass(e_ends), .in(stage_c), .out(mixed));
-    always_ff @(posedge clk) if (e_ends) out_cipher <= corners::unfold(mixed) ^ {4{round_key}};
+    // The last round leaves the lanes one row too high (see groestl_mix_column).
+    groestl_mix #(.LANES(4)) mix (.aes(e_in_c), .bypass(e_ends), .in(stage_c), .key('0), .out(mixed));
+    always_ff @(posedge clk) if (e_ends) out_cipher <= lanes::up(lanes::unfold(mixed), 3) ^ {4{round_key}};
 
     groestl_chain chain (
         .clk, .rst, .start(load_p && in_hash), .digest_bits(in_digest_bits), .h,

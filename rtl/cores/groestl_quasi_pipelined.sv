@@ -51,7 +51,7 @@ module groestl_quasi_pipelined #(
     always_ff @(posedge clk) halfway <= substituted;
 
     groestl_shift #(.WIDTH(BLOCK_BITS), .TWEAK(TWEAK)) shift (.q(p), .aes(1'b0), .in(halfway), .out(shifted));
-    groestl_mix #(.WIDTH(BLOCK_BITS)) mix (.aes(1'b0), .bypass(1'b0), .in(shifted), .out(mixed));
+    groestl_mix #(.WIDTH(BLOCK_BITS)) mix (.aes(1'b0), .bypass(1'b0), .key('0), .in(shifted), .out(mixed));
 
     groestl_chain #(.WIDTH(BLOCK_BITS)) chain (
         .clk, .rst, .start, .digest_bits(in_digest_bits), .h,

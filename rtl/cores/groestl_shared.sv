@@ -1,9 +1,9 @@
 // The Grøstl cores of Järvinen, "Sharing Resources Between AES and the SHA-3 Second Round Candidates Fugue and Grøstl".
-// One round does all the work, in passes of ten clocks: P and then Q for a block, or AES in the state's corners.
-// A key schedule takes corner 0 and four of its S-boxes.
+// One round does all the work, in passes of ten clocks: P and then Q for a block, or AES in the state's lanes.
+// A key schedule borrows four S-boxes of the first free lane.
 module groestl_shared #(
     parameter bit TWEAK = 0,         // 0 for Grøstl-0, as in the paper
-    parameter int LANES = 0,         // AES blocks at a time: 0, 1 or 4 corners' worth, or with a key schedule 1 or 3
+    parameter int LANES = 0,         // AES blocks at a time: 0, 1 or 4, or with a key schedule 1 or 3
     parameter bit KEY_SCHEDULE = 0,
     localparam int DIGEST_BITS = 256,
     localparam int BLOCK_BITS = 512,
@@ -11,10 +11,10 @@ module groestl_shared #(
 ) (
     `include "ports.svh"
 );
-    localparam int FIRST_LANE = KEY_SCHEDULE ? 1 : 0;
-    localparam logic [3:0] AES_CORNERS = (1 << LANES) - 1 << FIRST_LANE;
+    localparam bit SOLE = LANES == 1;  // see groestl_mix_column
+    localparam int BORROWED = KEY_SCHEDULE ? AES_BITS : 0;  // where the key schedule's S-boxes lie
 
-    logic [511:0] h, state, round_in, substituted, round_out;
+    logic [511:0] h, state, substituted, round_out;
     logic [3:0] round;
     logic first, q, closing, encrypting;  // the pass: Q, the output transformation, AES, or else P
     logic last_block, digest_valid;
@@ -22,7 +22,8 @@ module groestl_shared #(
     wire idle = first && !q && !closing;
     wire free = idle && !digest_valid && (!out_encrypted || out_ready);  // the state holds the ciphertext
     wire start = free && in_valid;
-    wire aes = LANES > 0 && (idle ? in_encrypt : encrypting);
+    wire loading = LANES > 0 && idle && in_encrypt;
+    wire aes = LANES > 0 && (loading || encrypting);
     wire done = round == 9;
     assign in_ready = first && q || free && aes;
 
@@ -41,40 +42,37 @@ module groestl_shared #(
             if (out_ready) out_encrypted <= 0;
         end
 
-    // The corners that AES does not use see Grøstl's values only, and need no multiplexer.
-    wire [511:0] hashing_in = !first ? state : q ? in_block : closing ? h : h ^ in_block;
-    wire [511:0] hashing_blocks = corners::unfold(hashing_in), out_blocks = corners::unfold(round_out);
-    wire [511:0] state_blocks = corners::unfold(state), substituted_blocks = corners::unfold(substituted);
-    logic [511:0] in_blocks, next_blocks;
-    logic [127:0] key;
+    wire [511:0] hashing_blocks = lanes::unfold(!first ? state : q ? in_block : closing ? h : h ^ in_block);
+    wire [511:0] substituted_blocks = lanes::unfold(substituted);
+    logic [511:0] in_blocks;
+    logic [127:0] old_key, key;
 
-    for (genvar corner = 0; corner < 4; corner++) begin : g_corner
-        localparam int AT = 128 * corner;
-        if (AES_CORNERS[corner]) begin : g_aes
-            wire [127:0] whitened = in_plain[AT-128*FIRST_LANE+:128] ^ in_key;
-            assign in_blocks[AT+:128] = idle && in_encrypt ? whitened : hashing_blocks[AT+:128];
-            assign next_blocks[AT+:128] = out_blocks[AT+:128] ^ (aes ? key : 0);
-        end else if (KEY_SCHEDULE && corner == 0) begin : g_key
-            assign in_blocks[AT+:128] = idle && in_encrypt ? in_key : hashing_blocks[AT+:128];
-            assign next_blocks[AT+:128] = aes ? key : out_blocks[AT+:128];
-        end else begin : g_groestl
-            assign in_blocks[AT+:128] = hashing_blocks[AT+:128];
-            assign next_blocks[AT+:128] = out_blocks[AT+:128];
-        end
+    always_comb begin
+        in_blocks = hashing_blocks;
+        if (loading) in_blocks[AES_BITS-1:0] = in_plain ^ {AES_BITS / 128{in_key}};
+        if (aes && KEY_SCHEDULE) in_blocks[BORROWED+:32] = old_key[31:0];
+        if (aes && SOLE) in_blocks[511:384] = {16{8'h52}};  // S(52) = 0, and lane 3 shifts into lane 0's columns
     end
 
     if (KEY_SCHEDULE) begin : g_key_schedule
-        aes_key_step step (.round, .key(in_blocks[127:0]), .substituted(substituted_blocks[31:0]), .next(key));
+        logic [127:0] held;
+        assign old_key = first ? in_key : held;
+        aes_key_step step (.round, .key(old_key), .substituted(substituted_blocks[BORROWED+:32]), .next(key));
+        always_ff @(posedge clk) held <= key;
     end else begin : g_key_table
-        assign key = round_key;
+        assign {old_key, key} = {128'b0, round_key};
     end
     assign round_key_index = LANES > 0 && !KEY_SCHEDULE ? round + 1 : 0;
 
-    assign round_in = corners::fold(in_blocks);
-    groestl_round #(.TWEAK(TWEAK), .AES_CORNERS(AES_CORNERS)) shared (
-        .q, .aes, .bypass(done), .round, .in(round_in), .substituted, .out(round_out)
+    // Unless there is only one lane, the last round leaves the lanes one row too high.
+    wire [511:0] key_blocks = SOLE ? {4{key}} : !aes ? 0 : done ? lanes::up({4{key}}, 1) : {4{key}};
+    wire [511:0] cipher_blocks = SOLE ? lanes::unfold(state) : lanes::up(lanes::unfold(state), 3);
+
+    groestl_round #(.TWEAK(TWEAK), .LANES(LANES)) shared (
+        .q, .aes, .bypass(done && encrypting), .round,
+        .in(lanes::fold(in_blocks)), .key(lanes::fold(key_blocks)), .substituted, .out(round_out)
     );
-    always_ff @(posedge clk) if (!out_encrypted || out_ready) state <= corners::fold(next_blocks);
+    always_ff @(posedge clk) if (!out_encrypted || out_ready) state <= round_out;
 
     groestl_chain chain (
         .clk, .rst, .start(start && !aes), .digest_bits(in_digest_bits), .h,
@@ -83,7 +81,7 @@ module groestl_shared #(
     );
     assign out_valid = digest_valid || out_encrypted;
     assign out_digest = h[DIGEST_BITS-1:0];
-    assign out_cipher = LANES > 0 ? state_blocks[128*FIRST_LANE+:AES_BITS] : 0;
+    assign out_cipher = LANES > 0 ? cipher_blocks[AES_BITS-1:0] : 0;
 
-    wire unused = &{in_hash, in_plain, in_key, round_key, key, state_blocks, substituted_blocks};
+    wire unused = &{in_hash, in_plain, in_key, round_key, old_key, cipher_blocks, substituted_blocks};
 endmodule

@@ -1,16 +1,18 @@
-// MixBytes, or AES's MixColumns in the corners of the state that AES_CORNERS names (see package corners).
+// MixBytes, or with `aes` MixColumns and AddRoundKey of the first LANES lanes, on groestl_mix_column's terms.
 module groestl_mix #(
     parameter int WIDTH = 512,
-    parameter logic [3:0] AES_CORNERS = 0
+    parameter int LANES = 0
 ) (
     input  logic             aes,
     input  logic             bypass,
     input  logic [WIDTH-1:0] in,
+    input  logic [WIDTH-1:0] key,
     output logic [WIDTH-1:0] out
 );
     for (genvar j = 0; j < WIDTH / 64; j++) begin : g_column
-        groestl_mix_column #(.AES_HALVES({AES_CORNERS[2+j/4%2], AES_CORNERS[j/4%2]})) mixer (
-            .aes, .bypass, .in(in[WIDTH-1-64*j-:64]), .out(out[WIDTH-1-64*j-:64])
+        localparam int AT = WIDTH - 64 - 64 * j;
+        groestl_mix_column #(.LANES((LANES + 1 - j % 2) / 2), .SOLE(LANES == 1 && j % 2 == 0)) mixer (
+            .aes, .bypass, .in(in[AT+:64]), .key(key[AT+:64]), .out(out[AT+:64])
         );
     end
 endmodule

@@ -1,15 +1,16 @@
-// One round of P or Q, without registers. With `aes`, the corners that AES_CORNERS names go through an AES round up to
-// its AddRoundKey instead, and `substituted` lends the S-boxes to a key schedule.
+// One round of P or Q, without registers. With `aes`, the first LANES lanes go through an AES round instead, on
+// groestl_mix_column's terms, and `substituted` lends the S-boxes to a key schedule.
 module groestl_round #(
     parameter int WIDTH = 512,
     parameter bit TWEAK = 1,
-    parameter logic [3:0] AES_CORNERS = 0
+    parameter int LANES = 0
 ) (
     input  logic             q,
     input  logic             aes,
     input  logic             bypass,
     input  logic [      3:0] round,
     input  logic [WIDTH-1:0] in,
+    input  logic [WIDTH-1:0] key,
     output logic [WIDTH-1:0] substituted,
     output logic [WIDTH-1:0] out
 );
@@ -17,8 +18,8 @@ module groestl_round #(
 
     groestl_constant #(.WIDTH(WIDTH), .TWEAK(TWEAK)) constants (.p(!q && !aes), .q, .round, .constant);
     sub_bytes #(.WIDTH(WIDTH)) boxes (.clk(1'b0), .in(in ^ constant), .out(substituted));
-    groestl_shift #(.WIDTH(WIDTH), .TWEAK(TWEAK), .AES_CORNERS(AES_CORNERS)) shift (
+    groestl_shift #(.WIDTH(WIDTH), .TWEAK(TWEAK), .LANES(LANES)) shift (
         .q, .aes, .in(substituted), .out(shifted)
     );
-    groestl_mix #(.WIDTH(WIDTH), .AES_CORNERS(AES_CORNERS)) mix (.aes, .bypass, .in(shifted), .out);
+    groestl_mix #(.WIDTH(WIDTH), .LANES(LANES)) mix (.aes, .bypass, .in(shifted), .key, .out);
 endmodule

@@ -1,11 +1,11 @@
-// ShiftBytes of P or Q, or AES's ShiftRows in the corners of the state that AES_CORNERS names (see package corners).
+// ShiftBytes of P or Q, or with `aes` ShiftRows of the first LANES lanes (see package lanes).
 //
-// The two lower corners trade places in every AES round, which leaves more bytes where P puts them: with four corners,
-// 24 bytes need a multiplexer. Ten rounds bring them back.
+// P's shifts serve lanes 0 and 1 as they are. They move the odd rows one column too far, so lane 2 needs 16 bytes of
+// multiplexers. Lane 3 needs no more: it trades places with lane 2 in every round, and ten rounds bring both back.
 module groestl_shift #(
     parameter int WIDTH = 512,
     parameter bit TWEAK = 1,
-    parameter logic [3:0] AES_CORNERS = 0
+    parameter int LANES = 0
 ) (
     input  logic             q,
     input  logic             aes,
@@ -21,7 +21,8 @@ module groestl_shift #(
             localparam int ROW = WIDTH - 1 - 8 * i;
             localparam int FROM_P = (j + (P_SHIFTS >> 28 - 4 * i)) % COLUMNS;
             localparam int FROM_Q = (j + (Q_SHIFTS >> 28 - 4 * i)) % COLUMNS;
-            localparam int FROM_AES = AES_CORNERS[i/4*2+j/4%2] ? ((j ^ i) & 4) + (j + i) % 4 : FROM_P;
+            localparam bit TAKES_LANE_2 = i % 2 == 1 && LANES == 3 + j % 2;
+            localparam int FROM_AES = TAKES_LANE_2 ? (j / 2 + i / 2) % 4 * 2 : FROM_P;
             assign out[ROW-64*j-:8] = q ? in[ROW-64*FROM_Q-:8] : aes ? in[ROW-64*FROM_AES-:8] : in[ROW-64*FROM_P-:8];
         end
     end

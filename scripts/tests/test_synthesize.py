@@ -176,3 +176,14 @@ def test_the_manual_has_the_committed_ratios(capsys):
     assert results.read(path)
     synthesize.main(Path(), ["--output", str(path), "--show", "--ratios", "--format", "markdown"])
     assert capsys.readouterr().out in (ROOT / "docs/hardware.md").read_text()
+
+
+def test_aes_adds_no_more_than_in_the_paper_and_the_manual_says_how_much():
+    known = results.read(ROOT / "results/rtl-synthesis.json")
+    cells = {"groestl_aes": 301, "groestl_aes_ke": 434, "groestl_4aes": 1637, "groestl_3aes_ke": 1367}
+    plain, *shared = (known[f"{name}-groestl0-256", "cycloneive"]["luts"] for name in ("groestl", *cells))
+    added = [luts - plain for luts in shared]
+    assert all(ours <= paper for ours, paper in zip(added, cells.values(), strict=True))
+    page = (ROOT / "docs/hardware.md").read_text()
+    assert "adds {:,}, {:,}, {:,} and {:,} Cyclone LUTs".format(*added) in page
+    assert f"it has {plain:,} LUTs" in page

@@ -22,7 +22,11 @@ class Device:
     luts: str
     registers: str
     pause: str = ""  # a step of the command before which leftover word-wide cells must become gates
+    before: tuple[str, ...] = ()  # steps in front of the command
 
+
+# Otherwise the order of the S-box's gates depends on the rest of the core, and the same S-box takes 62 to 83 LUTs.
+SBOX_FIRST = ("proc *sbox*", "opt -full *sbox*", "simplemap *sbox*")
 
 # Logic goes into plain LUTs alone, so that one count is the whole area.
 DEVICES = {
@@ -32,7 +36,9 @@ DEVICES = {
         r"LUT\d|INV",
         r"FD[RSCP]E",
     ),
-    "cycloneive": Device("synth_intel -family cycloneive -nobram", r"cycloneive_lcell_comb|\$not", "dffeas", "map_ffs"),
+    "cycloneive": Device(
+        "synth_intel -family cycloneive -nobram", r"cycloneive_lcell_comb|\$not", "dffeas", "map_ffs", SBOX_FIRST
+    ),
 }
 ROUTED = "ecp5"
 ROUTER_OPTIONS = "--85k --package CABGA381 --speed 8 --seed 1 --freq 250 --timing-allow-fail"
@@ -77,6 +83,7 @@ def _script(root: Path, core: Core, device: str) -> str:
         f"hierarchy -top narrow_pins {sizes}",
         "rename -top narrow_pins",
         f"setattr -mod -set keep_hierarchy 1 {kept}",
+        *DEVICES[device].before,
         *([f"{run}:{pause}", "techmap"] if pause else []),
         f"{run}{pause}:check",
         "blackbox =A:whitebox",

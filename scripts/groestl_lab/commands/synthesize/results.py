@@ -91,9 +91,10 @@ def save(path: Path, row: Row, cores: list[Core]) -> None:
         fcntl.flock(folder, fcntl.LOCK_EX)
         known = read(path) | {key(row): row}
         rows = [known.pop(at) for device in DEVICES for core in cores if (at := (core.full_name, device)) in known]
+        options = {name: "; ".join((*device.before, device.command)) for name, device in DEVICES.items()}
         head = {
             "tools": {tool: release for each in (*rows, row) for tool, release in each["tools"].items()},
-            "options": {name: device.command for name, device in DEVICES.items()} | {"nextpnr": ROUTER_OPTIONS},
+            "options": options | {"nextpnr": ROUTER_OPTIONS},
         }
         lab.write(path, head, "synthesis", (*rows, *known.values()))
     finally:
