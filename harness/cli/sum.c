@@ -37,7 +37,7 @@ struct options {
 struct tally {
     const struct options *options;
     size_t listed, matched, mismatched, unreadable, malformed;
-    bool is_wide; // the list starts with UTF-16's byte-order mark
+    const char *misfit; // why the list as a whole cannot be read, or NULL
 };
 
 static void complain_about(const char *name, const char *problem) { complain("%s: %s", quoted(name), problem); }
@@ -69,12 +69,14 @@ static void print_verdict(void *context, const struct file_job *job, const uint8
 }
 
 // Returns false at the end. A line that is too long or holds a zero byte becomes one that does not parse.
-static bool read_line(FILE *list, char line[MAX_LINE + 1]) {
+static bool read_line(FILE *list, char line[MAX_LINE + 1], bool *has_inner_cr) {
     size_t length = 0;
+    int before = 0;
     bool is_text = true;
     int c = getc_unlocked(list);
     if (c == EOF) return false;
-    for (; c != EOF && c != '\n'; c = getc_unlocked(list)) {
+    for (; c != EOF && c != '\n'; before = c, c = getc_unlocked(list)) {
+        *has_inner_cr |= before == '\r';
         is_text = is_text && c && length < MAX_LINE;
         if (is_text) line[length++] = (char)c;
     }
@@ -88,8 +90,14 @@ static void check_lines(FILE *list, const char *title, struct file_queue *queue,
     static char buffer[MAX_LINE + 1];
     const int first = getc(list);
     ungetc(first, list);
-    tally->is_wide = first == 0xff || first == 0xfe; // neither occurs in UTF-8
-    for (size_t number = 1; read_line(list, buffer); number++) {
+    if (first == 0xff || first == 0xfe) // neither occurs in UTF-8
+        tally->misfit = "the list is UTF-16, as Windows PowerShell saves it; save it as UTF-8";
+    bool has_inner_cr = false;
+    for (size_t number = 1; !tally->misfit && read_line(list, buffer, &has_inner_cr); number++) {
+        if (number == 1 && has_inner_cr && feof(list)) {
+            tally->misfit = "the list's lines end in CR alone; save it with LF or CRLF";
+            break;
+        }
         char *line = buffer + (strncmp(buffer, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
         if (*line == '#' || !*line) continue;
         struct file_job job;
@@ -122,9 +130,8 @@ static bool check_list(const char *name, struct file_queue *queue, struct tally 
     if (list && !is_stdin) fclose(list);
     flush_files(queue);
     if (error || !tally->listed) {
-        complain_about(title, error            ? strerror(error)
-                              : tally->is_wide ? "the list is UTF-16, as Windows PowerShell saves it; save it as UTF-8"
-                                               : "no properly formatted checksum lines found");
+        const char *cause = tally->misfit ? tally->misfit : "no properly formatted checksum lines found";
+        complain_about(title, error ? strerror(error) : cause);
         return false;
     }
     if (!options->status) {

@@ -92,3 +92,23 @@ def test_a_library_that_does_not_build_is_named_with_that_cause(launch, tmp_path
 def test_an_old_python_gets_one_line():
     done = runner(sys.executable, "-IB", "-c", START.format(str(ROOT / "scripts"), "sys.version_info = (3, 9, 2)"))()
     assert (done.returncode, done.stderr.count("\n"), "needs Python 3.10 or later" in done.stderr) == (1, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("call", "libraries"),
+    [
+        ("report results --format csv", set()),
+        ("report results/atmega163.json --format svg", {"matplotlib"}),
+        ("export --target aarch64 --output OUT", set()),
+        ("export --target aarch64 --kernel neon --api rust --output OUT", {"capstone", "elftools"}),
+        ("prove --target aarch64 --kernel neon-aes --bits 256", {"capstone", "elftools"}),
+        ("audit --target aarch64 --kernel neon-aes --bits 256", {"capstone", "elftools"}),
+    ],
+)
+def test_what_an_arm_host_does_needs_only_libraries_that_it_can_get(call, libraries, tmp_path):
+    absent = {"capstone", "elftools", "iced_x86", "matplotlib"} - libraries
+    start = START.format(str(ROOT / "scripts"), f"sys.modules.update(dict.fromkeys({sorted(absent)}))")
+    command, *arguments = call.replace("OUT", str(tmp_path / "out")).split()
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "PIP_NO_INDEX": "1"}
+    done = runner(sys.executable, "-IB", "-c", start)(command, "lab", *arguments, cwd=ROOT, env=environment)
+    assert (done.returncode, "Installing" in done.stderr) == (0, False), done.stderr

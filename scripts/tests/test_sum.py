@@ -132,6 +132,11 @@ def test_a_list_in_utf16_is_called_that(lab, encoding):
     assert (done.returncode, b"the list is UTF-16" in done.stderr) == (1, True)
 
 
+def test_a_list_with_cr_line_ends_is_called_that(lab):
+    done = lab("sum", "-c", input=f"{'0' * 64}  a\r{'0' * 64}  b\r".encode(), text=False)
+    assert (done.returncode, done.stdout, b"lines end in CR alone" in done.stderr) == (1, b"", True)
+
+
 def test_many_files_on_all_cores_give_what_one_core_gives(lab, build, tmp_path):
     generator = random.Random(2)
     for number in range(40):

@@ -4,11 +4,11 @@ import itertools
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 
 from ...kernels import Kernel, include_folders
 from ...targets import TARGETS, spellings
-from . import gas_aarch64, gas_x86
 from .lines import Line, number_labels, short_name, statement, subroutine_label
 from .objects import Function, Object, read_object
 from .outline import Outline, arranged, read_listing
@@ -74,7 +74,8 @@ def _head(kernel: Kernel, outline: Outline) -> str:
 def _converted(kernel: Kernel, entries: Sequence[str], *, folds: bool) -> tuple[str, str]:
     """Return the head, and the rest: for the macros in templates/gas, with L() and GLOBAL() around names."""
     source, outline = _read(kernel)
-    decoder = gas_aarch64 if kernel.architecture == "aarch64" else gas_x86
+    # Each has a library of its own, and that for x86 has no wheel for Arm hosts.
+    decoder = import_module(".gas_aarch64" if kernel.architecture == "aarch64" else ".gas_x86", __package__)
     bodies = {each: list(_framed(source, each, decoder.body(source, each))) for each in source.functions}
     kept = [each for each in bodies if not entries or (each.is_entry and short_name(source, each) in entries)]
     for caller in kept:  # which grows
