@@ -3,13 +3,16 @@
 import csv
 import os
 import re
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from conftest import ROOT, must_run, runner
 
 PROGRAMS = Path(__file__).with_name("export")
 ENTRIES = ("compress", "finish", "permute")
+WARNINGS = "-std=c11 -Wall -Wextra -Wpedantic -Wvla -Wconversion -Wshadow -Werror"
 
 # A compiler, and what runs its static programs.
 TOOLCHAINS = {
@@ -70,3 +73,24 @@ def answers(*sizes):
     records = re.findall(r"Len = (\d+)\nMsg = (\w+)\nMD = (\w+)", text)
     found = [(4 * len(digest), int(bits), message, digest.lower()) for bits, message, digest in records]
     return [answer for answer in found if answer[0] in sizes]
+
+
+def whole_bytes(bits):
+    return [record for record in answers(bits) if record[1] % 8 == 0]
+
+
+def assert_answers(program, records, emulator=""):
+    """The program's main function is that of export/caller.h."""
+    assert records
+    lines = "".join(f"{bits} {length} {message}\n" for bits, length, message, _ in records)
+    assert must_run(*emulator.split(), program, input=lines).split() == [record[3] for record in records]
+
+
+def wine(program):
+    settings = {"WINEPREFIX": str(ROOT / "build/wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml="}
+    with tempfile.TemporaryFile("w+") as file:  # a pipe would stay open for as long as Wine's server
+        status = subprocess.call(["wine", program], env=ENVIRONMENT | settings, stdout=file, timeout=600)
+        file.seek(0)
+        output = file.read()
+    assert status == 0, output
+    return output

@@ -150,7 +150,9 @@ def test_an_installed_lab_gives_the_same_bytes_from_the_readmes_call(build, lab,
     readme = (originals / "one/README.md").read_text()
     assert lab("--version").stdout.partition("(")[2].rstrip(")\n") in readme
     options = shlex.split(re.search("^groestl-lab export (.*) --output FOLDER$", readme, re.M)[1])
-    assert contents(export(installed, tmp_path / "a folder", *options)) == contents(originals / "one")
+    again, first = contents(export(installed, tmp_path / "a folder", *options)), contents(originals / "one")
+    first["README.md"] = re.sub(b" from <.*?>,", b"", first["README.md"])  # an installed lab has no checkout
+    assert again | {"MANIFEST.sha256": b""} == first | {"MANIFEST.sha256": b""}
     must_run("sha256sum", "--check", "MANIFEST.sha256", cwd=tmp_path / "a folder")
 
 
@@ -177,6 +179,11 @@ def test_the_readme_says_why_it_names_no_commit(build, tmp_path, monkeypatch):
         (("--api", "rust", "--target", "i386"), "not for i386"),
         (("--api", "none", "--kernel", "portable"), "no assembly"),
         (("--api", "sphlib", "--kernel", "portable", "--prefix", "sph_"), "another --prefix"),
+        (("--api", "monero", "--lean", "--bits", 512), "only kernels of 256 bits"),
+        (("--api", "sphlib", "--lean", "--kernel", "*-many"), "one-message"),
+        (("--target", "avr", "--lean"), "does not apply"),
+        (("--crate-version", "0.11.0"), "writes no crate"),
+        *((("--api", "rust", "--crate-version", bad), "no version") for bad in ("0.11", "01.0.0", '1.0.0"', "")),
         (("--api", "openssl"), "invalid choice"),
         (("--bits", "1024"), "give a multiple of 8"),
     ],

@@ -13,12 +13,14 @@ from exporting import (
     PROGRAMS,
     TOOLCHAINS,
     answers,
+    assert_answers,
     contents,
     defaults,
     export,
     globals_of,
     make,
     verdicts,
+    whole_bytes,
 )
 
 STRICT = ("-Wall", "-Wextra", "-Werror")
@@ -27,16 +29,6 @@ GENESIS = (
     "700000000000000000000000000000000000000000000000000000000000000000000000bb2866aaca46c4428ad08b57bc9d1493"
     "abaf64724b6c3052a7c8f958df68e93ced3d2b53ffff0f1e835b0300"
 )
-
-
-def assert_answers(program, records, emulator=""):
-    assert records
-    lines = "".join(f"{bits} {length} {message}\n" for bits, length, message, _ in records)
-    assert must_run(*emulator.split(), program, input=lines).split() == [record[3] for record in records]
-
-
-def whole_bytes(bits):
-    return [record for record in answers(bits) if record[1] % 8 == 0]
 
 
 @pytest.mark.parametrize("api", ["sphlib", "nist", "monero"])
@@ -103,6 +95,7 @@ def supercop(lab, tmp_path_factory):
 def test_supercop(supercop, tmp_path, architecture, name, bits, abi, constant_time):
     folder = supercop / f"groestl{bits}/lab-{architecture}-{name}"
     assert abi in (folder / "architectures").read_text().split()
+    assert (folder / "implementors").read_text() == "The groestl-lab maintainers\n"
     goals = {"goal-constbranch", "goal-constindex"} if constant_time else set()
     assert {path.name for path in folder.glob("goal-*")} == goals
 

@@ -3,7 +3,6 @@
 import itertools
 import re
 import shutil
-import subprocess
 
 import pytest
 from conftest import ROOT, must_run, runner
@@ -11,7 +10,6 @@ from elftools.dwarf.callframe import FDE
 from elftools.elf.elffile import ELFFile
 from exporting import (
     ENTRIES,
-    ENVIRONMENT,
     PROGRAMS,
     TOOLCHAINS,
     defaults,
@@ -20,6 +18,7 @@ from exporting import (
     make,
     self_test,
     verdicts,
+    wine,
 )
 from iced_x86 import Decoder, Formatter, FormatterSyntax, Mnemonic, OpKind
 
@@ -241,20 +240,10 @@ def test_win64_under_wine(lab, forms, tmp_path, syntax):
     make(folder, "acme_groestl_selftest.exe", f"CC={compiler}", "CFLAGS=-O1 -Wall -Werror", "NASMFLAGS=-w+all")
     sources = (PROGRAMS / "win64.c", PROGRAMS / "win64_call.S", "libacme_groestl.a")
     must_run(compiler, "-Wall", "-Werror", "-I.", *sources, "-o", "win64.exe", cwd=folder)
-    settings = {"WINEPREFIX": str(ROOT / "build/wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml="}
-
-    def wine(program):
-        with (tmp_path / "output").open("w+") as output:  # a pipe would stay open for as long as Wine's server
-            status = subprocess.call(["wine", folder / program], env=ENVIRONMENT | settings, stdout=output, timeout=600)
-            output.seek(0)
-            results = verdicts(output.read())
-        assert status == 0, results
-        return results
-
-    results = wine("acme_groestl_selftest.exe")
+    results = verdicts(wine(folder / "acme_groestl_selftest.exe"))
     assert len(results) == 2 + len(list(folder.glob("*_x86_64.[Sa]*")))
     assert results["aesni", 512] == "ok"
-    assert wine("win64.exe") == results
+    assert verdicts(wine(folder / "win64.exe")) == results
 
 
 @pytest.mark.parametrize("architecture", ["x86_64", "aarch64"])

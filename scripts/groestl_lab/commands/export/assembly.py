@@ -1,8 +1,10 @@
 """The kernels' files, in the chosen syntax."""
 
 import re
+from pathlib import Path
 
 from ...kernels import Kernel, include_folders
+from ...tools import ROOT
 from .sources import TEMPLATES, Export, Files, flatten
 
 # An entry point in a source for NASM, or for Arm.
@@ -11,27 +13,35 @@ _ENTRY = re.compile(
 )
 
 
+def _platform(export: Export, kernel: Kernel) -> dict[Path, str]:
+    """Return the file of platform macros that a kernel shares with others, with its exported name before the prefix."""
+    if export.stays_nasm(kernel):  # NASM does not look for an include beside the source
+        return {}
+    if export.is_decoded(kernel):
+        return {TEMPLATES / "gas" / "platform.inc": "groestl_platform.inc"}
+    return {(ROOT / "asm" / kernel.architecture / "abi.inc").resolve(): f"groestl_platform_{kernel.architecture}.inc"}
+
+
 def kernel_text(export: Export, kernel: Kernel) -> str:
     """Return a kernel with the entry points in use."""
     if export.is_decoded(kernel):
         from .gas import for_c_compiler  # only this needs the libraries
 
         return export.rename(for_c_compiler(kernel, export.entries))
-    source = flatten(kernel.source, include_folders(kernel.source, kernel.architecture))
+    source = flatten(kernel.source, include_folders(kernel.source, kernel.architecture), _platform(export, kernel))
     if entries := export.entries:
         source = _ENTRY.sub(lambda found: found[0] * ((found[1] or found[2]) in entries), source)
     return export.rename(source)
 
 
-def platform_file(export: Export, kernels: list[Kernel]) -> Files:
-    """Return the macros that the decoded kernels among these include."""
-    if not any(map(export.is_decoded, kernels)):
-        return {}
-    return {f"{export.name}_platform.inc": export.rename(flatten(TEMPLATES / "gas" / "platform.inc"))}
+def platform_files(export: Export, kernels: list[Kernel]) -> Files:
+    """Return what these kernels include."""
+    names = {path: name for kernel in kernels for path, name in _platform(export, kernel).items()}
+    return {export.rename(name): export.rename(flatten(path)) for path, name in names.items()}
 
 
 def kernel_files(export: Export) -> Files:
     """Return a file for each kernel, and what those include."""
     texts = export.for_each_kernel(lambda kernel: kernel_text(export, kernel))
     names = [export.stem(kernel) + (".asm" if export.stays_nasm(kernel) else ".S") for kernel in export.kernels]
-    return dict(zip(names, texts, strict=True)) | platform_file(export, export.kernels)
+    return dict(zip(names, texts, strict=True)) | platform_files(export, export.kernels)

@@ -92,21 +92,22 @@ def pruned(texts: list[str], users: str) -> list[str]:
 
 
 def _joined(sources: list[Path], seen: set[Path]) -> list[tuple[Path, str]]:
-    """Return the sources with the library's headers in place. Those with a guard, or already `seen`, come once."""
-    headers = {path.name: path for path in _library_files()}
+    """Return the sources in pieces, each after the library's headers that it needs and that are not yet `seen`."""
     pieces = []
     for source in sources:
-        text = read(source)
-        if "\n#ifndef GROESTL_" in text:
-            seen.add(source)
-        for at, piece in enumerate(re.split(r'^#include "(.*?)"\n', text, flags=re.MULTILINE)):
-            if at % 2 == 0:
-                pieces.append((source, piece))
-            elif piece not in headers or (source.parent != LIBRARY and (source.parent / piece).exists()):
-                pieces.append((source, f'#include "{piece}"\n'))
-            elif headers[piece] not in seen:
-                pieces += [(source, "\n"), *_joined([headers[piece]], seen)]
-        pieces.append((source, "\n"))
+        own = set() if source.parent == LIBRARY else {path.name for path in source.parent.iterdir()}
+        headers = {path.name: path for path in _library_files() if path.name not in own}
+        body = []
+        for at, text in enumerate(re.split(r'^#include "(.*?)"\n', read(source) + "\n", flags=re.MULTILINE)):
+            header = headers.get(text) if at % 2 else None
+            if not header:
+                body.append((source, f'#include "{text}"\n' if at % 2 else text))
+            elif "\n#ifndef GROESTL_" not in read(header):  # without a guard, it is meant for this very place
+                body += _joined([header], seen)
+            elif header not in seen:
+                seen.add(header)
+                pieces += _joined([header], seen)
+        pieces += body
     return pieces
 
 

@@ -78,7 +78,7 @@ def losses(export: Export) -> list[list[str]]:
         for cpus, words in CPUS.get(target, {}).items():
             for bits in export.front.families:
                 full, here = pick(full_set, bits, words), pick(ours, bits, words)
-                if full and full != here:
+                if full and not (here and here.name == full.name):
                     # The lean C kernel is not the lab's `portable`, so it has no figures.
                     name = here.name if here else "C" if export.front.fallback else "none"
                     table.append([cpus, str(bits), full.name, name, *_ratios(setups, bits, full.name, name)])

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,8 +31,8 @@ def fill(text: str, **values: str) -> str:
     return re.sub(r"@([A-Z0-9_]+)@", lambda found: values[found[1].lower()], text)
 
 
-def flatten(source: Path, folders: Sequence[Path] = ()) -> str:
-    """Return an assembly file with its includes in place, so that it needs no other file and no search path."""
+def flatten(source: Path, folders: Sequence[Path] = (), apart: Mapping[Path, str] = {}) -> str:
+    """Return an assembly file with its includes in place, but for those that stay `apart` under a new name."""
     scopes: list[set[Path]] = [set()]  # for each open #if, the guarded files that are already in its text
 
     def find(name: str, includer: Path, mark: str) -> Path:
@@ -52,7 +52,12 @@ def flatten(source: Path, folders: Sequence[Path] = ()) -> str:
         for line in text.splitlines():
             mark, word, name = found.groups() if (found := _DIRECTIVE.match(line)) else ("", "", "")
             if word == "include" and name:
-                if (included := find(name, path, mark)) not in set().union(*scopes):
+                if (included := find(name, path, mark)) in set().union(*scopes):
+                    continue
+                if included in apart:
+                    scopes[-1].add(included)
+                    yield f'{mark}include "{apart[included]}"'
+                else:
                     yield f"\n{';' if mark == '%' else '//'} {f' {name} ':=^100}\n"
                     yield from lines(included, (*parents, path))
                 continue

@@ -3,7 +3,7 @@
 from ...kernels import ENTRIES, Kernel
 from ...targets import TARGETS
 from ...tools import ROOT
-from .assembly import kernel_text, platform_file
+from .assembly import kernel_text, platform_files
 from .glue import PUBLIC_HEADER, c_files, c_text, pruned
 from .readme import readme
 from .sources import LIBRARY, Export, Files, read
@@ -19,7 +19,7 @@ def _implementation(export: Export, kernel: Kernel) -> Files:
         **(dict(zip(headers, pruned(list(headers.values()), main), strict=True)) if export.lean else headers),
         "hash.c": main,
         "kernel.S": f"{names}\n{kernel_text(export, kernel)}",
-        **platform_file(export, [kernel]),
+        **platform_files(export, [kernel]),
         "api.h": f"#define CRYPTO_BYTES {kernel.bits // 8}\n",
         "architectures": "".join(f"{abi}\n" for abi in sorted(TARGETS[kernel.architecture].supercop)),
         "implementors": read(export.front.folder / "implementors"),
