@@ -29,6 +29,14 @@ struct plan {
     unsigned timeout; // seconds without progress that count as a hang
 };
 
+// Something that the failing case was given.
+enum { MAX_INPUTS = 3, SHOWN_INPUT = 4 * GROESTL_MAX_BLOCK };
+struct input {
+    char name[16];
+    size_t size; // of which the first SHOWN_INPUT bytes are kept
+    uint8_t bytes[SHOWN_INPUT];
+};
+
 // What came of checking one hasher. Its first failure ends the checks.
 struct verdict {
     bool passed;
@@ -40,6 +48,8 @@ struct verdict {
     char cause[CAUSE_TEXT];
     size_t state_size; // if not 0, these differ
     uint8_t expected[GROESTL_MAX_BLOCK], actual[GROESTL_MAX_BLOCK];
+    size_t input_count;
+    struct input inputs[MAX_INPUTS];
 };
 
 // Fills in a verdict for each hasher that runs here. `progress` hears how many are done.
@@ -49,7 +59,7 @@ void check_all(const struct hashers *hashers, const struct plan *plan, struct ve
 // Whether another algorithm gives the answer that a hasher failed on. Returns ALGORITHM_COUNT if none does.
 enum algorithm algorithm_of_vector(const struct hasher *failed, const struct kat_file *file);
 
-// The two states side by side as matrices, with the bytes that differ marked.
+// The input, then the two states side by side as matrices, with the bytes that differ marked.
 void show_difference(FILE *out, const struct verdict *verdict);
 
 #endif

@@ -68,11 +68,15 @@ static bool try_permute(struct trial *trial, struct call call) {
     if (!is_untouched_around(STATES, p, size) || !is_untouched_around(OTHER_STATES, q, size))
         return fail(trial, "it wrote outside the states");
     for (size_t at = 0; call.compare && at < size; at += block) {
+        uint8_t given_p[GROESTL_MAX_BLOCK], given_q[GROESTL_MAX_BLOCK];
+        memcpy(given_p, expected_p + at, block);
+        memcpy(given_q, expected_q + at, block);
         reference_p(variant_of(trial->hasher), expected_p + at);
         reference_q(variant_of(trial->hasher), expected_q + at);
-        if (!expect_in_lane(trial, "P", at / block, expected_p + at, p + at, block) ||
-            !expect_in_lane(trial, "Q", at / block, expected_q + at, q + at, block))
-            return false;
+        if (!expect_in_lane(trial, "P", at / block, expected_p + at, p + at, block))
+            return given(trial, "p", given_p, block);
+        if (!expect_in_lane(trial, "Q", at / block, expected_q + at, q + at, block))
+            return given(trial, "q", given_q, block);
     }
     return true;
 }
@@ -105,13 +109,15 @@ static bool try_chain(struct trial *trial, struct call call) {
     for (size_t i = 0; call.compare && i < lanes; i++) {
         if (memcmp(blocks[i], input[i], size) != 0 || memcmp(last[i], input[i] + size, block) != 0)
             return fail(trial, "it changed the message");
-        uint8_t *state = expected + i * block;
+        uint8_t *state = expected + i * block, given_h[GROESTL_MAX_BLOCK];
+        memcpy(given_h, state, block);
         for (size_t n = 0; n < call.count + has_last; n++)
             reference_compress(variant_of(trial->hasher), state, input[i] + n * block);
         if (call.entry != COMPRESS) reference_output(variant_of(trial->hasher), state);
         if (!expect_in_lane(trial, from ? "the output" : "the chaining value", i, state + from, h + i * block + from,
                             block - from))
-            return false;
+            return given(trial, "h", given_h, block) || given(trial, "blocks", input[i], size) ||
+                   given(trial, "last", input[i] + size, has_last ? block : 0);
     }
     return true;
 }

@@ -29,7 +29,8 @@ static bool expect_digest(struct trial *trial, unsigned bits, const uint8_t *dig
         hasher->reference ? *hasher->reference : reference_hasher(hasher->family, hasher->algorithm);
     uint8_t expected[GROESTL_MAX_DIGEST_BYTES];
     stream(&reference, bits, expected, message, bit_length, blocks_done);
-    return expect(trial, "the digest", expected, digest, bits / 8);
+    return expect(trial, "the digest", expected, digest, bits / 8) ||
+           given(trial, "message", message, (size_t)((bit_length + 7) / 8));
 }
 
 bool check_splits(struct trial *trial) {

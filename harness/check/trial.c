@@ -33,6 +33,22 @@ bool expect(struct trial *trial, const char *what, const uint8_t *expected, cons
     return fail(trial, "%s is wrong, first at byte %zu", what, first);
 }
 
+bool given(struct trial *trial, const char *name, const uint8_t *bytes, size_t size) {
+    if (trial->verdict->input_count == MAX_INPUTS || !size) return false;
+    struct input *input = &trial->verdict->inputs[trial->verdict->input_count++];
+    snprintf(input->name, sizeof input->name, "%s", name);
+    input->size = size;
+    memcpy(input->bytes, bytes, size < SHOWN_INPUT ? size : SHOWN_INPUT);
+    return false;
+}
+
+static void show_input(FILE *out, const struct input *input) {
+    fprintf(out, "  Input %s = ", input->name);
+    for (size_t i = 0; i < input->size && i < SHOWN_INPUT; i++) fprintf(out, "%02x", input->bytes[i]);
+    if (input->size > SHOWN_INPUT) fprintf(out, "... (%zu bytes)", input->size);
+    fputc('\n', out);
+}
+
 // A digest is the end of a state, so one that is no whole number of columns starts part of the way down.
 static void show_row(FILE *out, const struct verdict *verdict, const uint8_t *bytes, size_t row) {
     const size_t missing = -verdict->state_size % 8;
@@ -48,6 +64,7 @@ static void show_row(FILE *out, const struct verdict *verdict, const uint8_t *by
 }
 
 void show_difference(FILE *out, const struct verdict *verdict) {
+    for (size_t i = 0; i < verdict->input_count; i++) show_input(out, &verdict->inputs[i]);
     const int width = 4 * (int)((verdict->state_size + 7) / 8);
     fprintf(out, "         %-*s    got, with [wrong] bytes\n", width, "expected");
     for (size_t row = 0; row < 8; row++) {

@@ -20,6 +20,9 @@ void still_alive(const struct trial *trial);
 PRINTF_LIKE(2) bool fail(struct trial *trial, const char *format, ...);
 bool expect(struct trial *trial, const char *what, const uint8_t *expected, const uint8_t *actual, size_t size);
 
+// Adds to what a failure shows. Returns false, so that it can follow a failed `expect`.
+bool given(struct trial *trial, const char *name, const uint8_t *bytes, size_t size);
+
 // Memory between two pages that fault when touched. Each slot is the same every time.
 enum { GUARDED_SIZE = 4096, GUARDED_SLOTS = 3 * GROESTL_MAX_LANES + 4 };
 enum placement { AT_START = -2, AT_END = -1 }; // or else an offset from a 64-byte boundary

@@ -27,9 +27,26 @@ static const char HELP[] = "Usage: groestl-lab check [OPTION...] [FILE or FOLDER
                            "  groestl-lab check --algorithm groestl0 KAT_MCT/\n";
 
 enum { DEFAULT_SEED = 1 };
+#if defined(__x86_64__) || defined(__aarch64__)
+enum { CAN_PROVE = 1 };
+#else
+enum { CAN_PROVE = 0 };
+#endif
 
 static bool has_failed(const struct hasher *hasher, const struct verdict *verdict) {
     return hasher_runs(hasher) && !verdict->passed;
+}
+
+// `prove` knows the assembly kernels of two architectures.
+static void print_prove_command(const struct hasher *hasher) {
+    const char *ending = hasher->loaded_from ? strrchr(hasher->loaded_from, '.') : NULL;
+    const bool has_source = !hasher->loaded_from || (ending && (!strcmp(ending, ".asm") || !strcmp(ending, ".S")));
+    if (!CAN_PROVE || !hasher->kernel || !has_source || !strcmp(hasher->name, "portable")) return;
+    fputs("  To find the mistake: ", stderr);
+    fputs(quoted(program_path), stderr);
+    fputs(hasher->loaded_from ? " prove --load " : " prove --kernel ", stderr);
+    fputs(quoted(hasher->loaded_from ? hasher->loaded_from : hasher->name), stderr);
+    fprintf(stderr, " --bits %u\n", hasher->family);
 }
 
 static void print_repeat_command(const struct hasher *hasher, const struct plan *plan, const char *path) {
@@ -78,6 +95,7 @@ static struct verdict *check_and_explain(const struct hashers *hashers, const st
                  verdict->cause);
         fprintf(stderr, "  Case: %s\n", verdict->subject);
         if (verdict->state_size) show_difference(stderr, verdict);
+        print_prove_command(hasher);
         print_repeat_command(hasher, plan, file ? file->name : NULL);
     }
     free(files);

@@ -1,6 +1,7 @@
 """Every check fires on a kernel that is broken in just that way."""
 
 import csv
+import re
 import shlex
 
 import pytest
@@ -69,6 +70,8 @@ def test_a_failure_marks_the_byte_and_can_be_repeated(broken_lab):
     first = broken_lab("check", "--kernel", "wrong-*", "--seed", 99).stderr.split("\n\n")[0]
     rows = [line.split("|")[1] for line in first.splitlines() if line.startswith("  row ")]
     assert [row.find("[") for row in rows] == [-1, -1, -1, 1 + 4 * 2, -1, -1, -1, -1]
+    assert re.search(r"^  Input p = [0-9a-f]{128}$", first, re.MULTILINE)
+    assert " prove --kernel wrong-p --bits 256\n" in first
     again = runner(*shlex.split(first.split("To repeat it: ")[1]))()
     assert (again.returncode, again.stderr.strip()) == (1, first)
 
