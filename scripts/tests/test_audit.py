@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, runner
+from conftest import ROOT
 
 from groestl_lab.kernels import find_kernels
 
@@ -32,11 +32,7 @@ def test_every_kernel_is_what_its_tags_say(audit):
     for kernel in kernels:
         row = rows[kernel.architecture, kernel.name, kernel.bits]
         assert row["consttime"] == ("ok" if kernel.consttime else "leaks")
-        if kernel.architecture == "aarch64":
-            assert row["method"] == "emulator"
-        else:
-            assert row["method"] == ("static" if row["not_run"] else "cpu+static")
-            assert row["not_run"] in (None, "this CPU lacks a feature that it requires")
+        assert (row["method"], row["buffers"]) == ("static", "ok")
     for target, load in (("x86_64", "*8"), ("aarch64", "lsl #3")):
         for leak in rows[target, "ttable", 256]["findings"]:
             assert load in leak["instruction"]
@@ -60,7 +56,7 @@ def test_a_false_tag_fails_and_the_report_points_at_the_line(audit, tmp_path):
     done = audit(source)
     assert done.returncode == 1
     assert f"sample-256.asm:{line}: mov al, [rsi+rax]  (at groestl256_sample_permute+" in done.stdout
-    assert "That proves nothing of other secrets" in " ".join(done.stdout.split())
+    assert "does not see instructions whose own time" in " ".join(done.stdout.split())
     assert done.stdout.endswith("FAILED: 1 of 1: x86_64 sample-256\n")
 
     source.write_text(source.read_text().replace("@consttime yes", "@consttime no"))
@@ -68,22 +64,11 @@ def test_a_false_tag_fails_and_the_report_points_at_the_line(audit, tmp_path):
     assert (done.returncode, " leaks " in done.stdout) == (0, True)
 
 
-def test_a_cpu_without_the_features_gives_the_static_check(build, tmp_path):
-    source = tmp_path / "sample-256.asm"
-    source.write_text(SAMPLE.read_text().replace("none", "gfni").replace("; body", "gf2p8mulb xmm0, xmm1"))
-    launch = "from groestl_lab import launch; launch.main()"
-    old_cpu = runner("qemu-x86_64", "-cpu", "Westmere", sys.executable, "-c", launch, "audit", build / "groestl-lab")
-    done = old_cpu(source, "--format", "json", cwd=ROOT / "scripts")
-    (row,) = json.loads(done.stdout)["kernels"]
-    assert (done.returncode, row["consttime"], row["method"], row["buffers"]) == (0, "ok", "static", "part")
-    assert "lacks a feature" in row["not_run"]
-
-
 def test_formats(audit):
     done = audit(SAMPLE, "--static", "--format", "csv")
     (row,) = csv.DictReader(done.stdout.splitlines())
     assert (row["kernel"], row["isa"], row["method"], row["tables"]) == ("sample", "ok", "static", "256")
-    assert "Not run, as --static was given" in done.stderr
+    assert "Passed: 1 of 1" in done.stderr
     assert audit("--load", SAMPLE, "--format", "markdown").stdout.count("| sample |  256 | ok ") == 1
 
 
@@ -119,7 +104,7 @@ def test_wrong_calls(audit, arguments, status, cause):
         ("none", "neon", "@requires has `neon`"),
         ("@lanes     1", "@lanes 9", "@lanes is `9`, but must match `[1-8]`"),
         ("; body", "nonsense rax", "it does not assemble"),
-        ("; tail", "section .bss\nresb 1 << 30", "too much to audit"),
+        ("; tail", "section .bss\nresb 1 << 30", "too much for a kernel"),
         ("KERNEL sample", "KERNEL sample\n%xdefine KERNEL other", "groestl256_sample_compress is missing"),
     ],
 )

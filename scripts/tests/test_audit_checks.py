@@ -8,12 +8,18 @@ from conftest import ROOT
 
 from groestl_lab.commands.audit import aarch64, x86
 from groestl_lab.commands.audit.examine import examine
-from groestl_lab.commands.audit.findings import Property
 from groestl_lab.kernels import read_kernel
+from groestl_lab.proof import paths
+from groestl_lab.proof.findings import Property
 from groestl_lab.targets import TARGETS
 
 
-def audit(folder, architecture, edits, static=False):
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(paths, "MOST_STEPS", 20_000)
+
+
+def audit(folder, architecture, edits):
     """Audit the sample after edits to it, to abi.inc or to the notes. A `|` starts a new line."""
     sample = ROOT / "scripts/tests/audit" / f"sample-256{TARGETS[architecture].suffix}"
     texts = {f"own/{path.name}": path.read_text() for path in (sample, ROOT / "asm" / architecture / "abi.inc")}
@@ -25,7 +31,7 @@ def audit(folder, architecture, edits, static=False):
     for name, text in texts.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
-    return examine(read_kernel(folder / "own" / sample.name, architecture), static=static)
+    return examine(read_kernel(folder / "own" / sample.name, architecture))
 
 
 def failures(result):
@@ -50,7 +56,7 @@ BROKEN_X86 = [
     ("vex", "legacy SSE", WIDE | {"body": "vpxor ymm0, ymm0, ymm1|pxor xmm1, xmm2"}),
     ("vex", "without vzeroupper", WIDE | {"VECTOR 16": "VECTOR 16|%define VEX", "body": "vpxor ymm0, ymm0, ymm1"}),
     ("data ports", ".bss is writable", {"tail": "section .bss|resb 8"}),
-    ("data", "writes to a table", {"body": "mov [r8], al"}),
+    ("data", "writes to the section .rodata", {"body": "mov [r8], al"}),
     ("text", "takes data from a code section", {"body": "mov eax, [.block]"}),
     ("text", "code that no path reaches", {"tail": "section .text|dd 0x01020304"}),
     ("text", "indirect branch", {"; permute": "call rsi"}),
@@ -70,7 +76,7 @@ BROKEN_X86 = [
     ("unwind abi ports", "returns without the caller's r12", {"body": "mov r12, 1"}),
     ("abi ports", "without emms", {"body": "pxor mm0, mm1"}),
     ("abi ports", "below rsp", {"body": "mov [rsp - 136], rax"}),
-    ("abi ports buffers consttime", "may not return", {"; permute": "mov qword [rbp + 8], 0"}),
+    ("abi ports", "may not return", {"; permute": "mov qword [rbp + 8], 0"}),
     ("ports", "on Win64, uses memory below rsp", {"body": "mov [rsp - 8], rax"}),
     ("ports", "without the caller's xmm6", {"VECTOR 16": "VECTOR 0", "body": "pxor xmm6, xmm0"}),
     ("ports", "without the caller's xmm15", {"(RESTORE_XMM, .*), 15": r"\1", "body": "pxor xmm15, xmm0"}),
@@ -78,12 +84,13 @@ BROKEN_X86 = [
     ("ports", "no entry in .pdata", {"section .pdata": "section .other"}),
     ("ports", "larger than a page", {"FRAME  64": "FRAME 8192"}),
     ("ports", "for Win64, it does not assemble", {"tail": "%ifdef WIN64|%error no|%endif"}),
-    ("buffers", "to be aligned: pxor xmm0, [rsi]", {"body": "pxor xmm0, [rsi]"}),
-    ("buffers", "to be aligned: vmovdqa64", AVX512 | {"body": "vmovdqa64 [rdi], zmm0"}),
-    ("buffers", "just before a page that faults: mov al, [rsi+0x40]", {"body": "mov al, [rsi + 64]"}),
-    ("buffers", "just after a page that faults: mov [rdi-1], al", {"body": "mov [rdi - 1], al"}),
-    ("buffers", "count of 0 and NULL", {"test    rdx": "mov al, [rsi]|test rdx"}),
-    ("buffers", "takes a count of 2^32 + 1 for 1", {"dec     rdx": "dec edx"}),
+    ("buffers", "to be aligned to 16 bytes: pxor xmm0, [rsi]", {"body": "pxor xmm0, [rsi]"}),
+    ("buffers", "to be aligned to 64 bytes: vmovdqa64", AVX512 | {"body": "vmovdqa64 [rdi], zmm0"}),
+    ("buffers", "reads past the end of `blocks`: mov al, [rsi+0x40]", {"body": "mov al, [rsi + 64]"}),
+    ("buffers", "writes before the start of `h`: mov [rdi-1], al", {"body": "mov [rdi - 1], al"}),
+    ("buffers", "reads past the end of `blocks`", {"test    rdx": "mov al, [rsi]|test rdx"}),
+    ("buffers", "past the end of `blocks`", {"dec     rdx": "dec edx"}),
+    ("consttime", "the secret flows into this address", {"body": "mov al, [r8 + rax]"}),
     ("buffers", "does not end", {"; permute": ".again: test rdi, rdi|jnz .again"}),
 ]
 
@@ -107,8 +114,12 @@ BROKEN_AARCH64 = [
     *(("pads", "declares BTI, PAC and GCS", {"0xc0000000, 7": f"0xc0000000, {bits}"}) for bits in (3, 5, 6)),
     ("pads", "leaves x30 unsigned: stp x29, x30", {"hint    2[59]": "hint 34", ".cfi_negate_ra_state": ""}),
     ("pads", "leaves x30 unsigned: mov x9, x30", {"// permute": "bl leaf", "tail": LEAF.format("mov x9, x30")}),
-    ("pads", "without authenticating", {"hint    29.*\n.*": "nop"}),
-    ("pads", "GCS forbids", {"// permute": "bl leaf|nop", "tail": LEAF.format(SIGNED.format("add x30, x30, 4"))}),
+    ("pads abi", "without authenticating", {"hint    29.*\n.*": "nop"}),
+    (
+        "abi",
+        "may not authenticate",
+        {"// permute": "bl leaf|nop", "tail": LEAF.format(SIGNED.format("add x30, x30, 4"))},
+    ),
     ("unwind", "whether x30 is signed", {".cfi_negate_ra_state": ""}),
     ("symbols", "has no size", {r"\.size .*": ""}),
     ("symbols", "-DPREFIX does not rename", {"#define KERNEL": "#undef PREFIX|#define KERNEL"}),
@@ -117,17 +128,24 @@ BROKEN_AARCH64 = [
     ("unwind", "caller's x30", {"x30, 8": "x30, 16"}),
     ("abi", "uses x18", {"body": "mov w18, 1"}),
     ("unwind abi", "without the caller's x19", {"body": "mov x19, 1"}),
-    ("unwind abi", "without the caller's d8", {"SAVE_VECTORS, 112": "SAVE_INTEGERS, 112", "body": "movi v8.16b, 1"}),
+    ("unwind abi", "without the caller's v8", {"SAVE_VECTORS, 112": "SAVE_INTEGERS, 112", "body": "movi v8.16b, 1"}),
     ("abi", "below sp", {"body": "stur x9, [sp, -8]"}),
     ("ports", "no `#if` keeps the code out", {"#endif\n$": "#else|.text|nop|#endif|"}),
-    ("buffers", "just before a page that faults: ldrb w10, [x1, #0x40]", {"body": "ldrb w10, [x1, 64]"}),
-    ("buffers", "count of 0 and NULL", {"cbz ": "ldr x9, [x1]|cbz "}),
-    ("buffers", "takes a count of 2^32 + 1 for 1", {"subs    x2, x2": "subs w2, w2"}),
+    ("buffers", "reads past the end of `blocks`: ldrb w10, [x1, #0x40]", {"body": "ldrb w10, [x1, 64]"}),
+    ("buffers", "reads past the end of `blocks`", {"cbz ": "ldr x9, [x1]|cbz "}),
+    ("buffers", "past the end of `blocks`", {"subs    x2, x2": "subs w2, w2"}),
     ("buffers", "does not end", {"// permute": "3: cbnz x0, 3b"}),
-    ("consttime", "address changes with the secret: ldrb w10, [x8, x9]", {"body": "ldrb w10, [x8, x9]"}),
-    ("consttime", "address changes with the secret: prfm", {"body": "prfm pldl1keep, [x8, x9]"}),
-    ("consttime", "branch changes with the secret: tbz", {"body": "tbz w9, 0, 3f|nop|3:"}),
-    ("consttime", "both ways", {"body": "ldr w9, [x1]|cmp w9, 1234|b.ne 3f|nop|3:"}),  # a secret that no call has
+    ("consttime", "the secret flows into this address: ldrb w10, [x8, x9]", {"body": "ldrb w10, [x8, x9]"}),
+    ("consttime", "the secret flows into this address: prfm", {"body": "prfm pldl1keep, [x8, x9]"}),
+    ("consttime", "the secret flows into this branch: tbz", {"body": "tbz w9, 0, 3f|nop|3:"}),
+    ("consttime", "this address: ldrsb", {"body": "ldrsb w10, [x8, w9, uxtw]"}),  # outlines, for want of a meaning
+    ("consttime", "this branch: b.vs", {"body": "mul x10, x9, x2|cmn x10, 1|b.vs 3f|nop|3:"}),
+    ("abi", "store to the stack is not known", {"body": "st1 {v0.b}[3], [sp]"}),
+    (
+        "consttime",
+        "this branch: b.ne",
+        {"body": "ldr w9, [x1]|cmp w9, 1234|b.ne 3f|nop|3:"},
+    ),  # a secret that no call has
 ]
 BROKEN = [("x86_64", *case) for case in BROKEN_X86] + [("aarch64", *case) for case in BROKEN_AARCH64]
 
@@ -159,19 +177,19 @@ LEAKS = [
     "lea r9, [r8 + 64]|test al, al|cmovz r9, r8|mov al, [r9]",
     "xor r9d, r9d|cmp al, 128|setc r9b|mov al, [r8 + r9]",
     "bt [r8], eax",
+    "bsf r9, rax|mov al, [r8 + r9]",
+    "adc rax, 0|jo .skip|nop|.skip:",
     "mov rbx, r8|xlatb",
     "mov al, [r8 + r10]|movzx r10d, byte [rsi]",  # only from the second block on
 ]
 
 
 @pytest.mark.parametrize("body", LEAKS)
-def test_both_methods_find_a_leak_at_the_same_instruction(tmp_path, body):
+def test_a_leak_is_found_at_its_instruction(tmp_path, body):
     result = audit(tmp_path, "x86_64", {"lea     r8": "xor r10d, r10d|lea r8", "body": body})
     assert failures(result) == "consttime"
-    traced, derived = result.remarks
-    assert (traced.method, derived.method) == ("cpu", "static")
-    assert traced.place == derived.place
-    assert re.match(r"(mov al,|prefetcht0|bt) \[|j[ez] |xlat", traced.instruction)
+    (traced,) = (remark for remark in result.remarks if remark.about == "consttime")
+    assert re.match(r"(mov al,|prefetcht0|bt) \[|j[ezo] |xlat", traced.instruction)
 
 
 @pytest.mark.parametrize(
@@ -184,10 +202,10 @@ def test_both_methods_find_a_leak_at_the_same_instruction(tmp_path, body):
         ("vmovdqu8 zmm17, [rsi]|vmovdqa64 [rsp], zmm17|movzx eax, byte [rsp + 9]|mov al, [r8 + rax]", "mov al"),
     ],
 )
-def test_a_leak_is_found_without_a_run(tmp_path, body, instruction):
-    result = audit(tmp_path, "x86_64", AVX512 | {"body": body}, static=True)
-    assert (failures(result), result.methods) == ("consttime", ["static"])
-    assert result.remarks[0].instruction.startswith(instruction)
+def test_a_leak_is_found_in_avx512(tmp_path, body, instruction):
+    result = audit(tmp_path, "x86_64", AVX512 | {"body": body})
+    assert failures(result) == "consttime"
+    assert result.remarks[-1].instruction.startswith(instruction)
 
 
 @pytest.mark.parametrize(
@@ -202,7 +220,9 @@ def test_a_leak_is_found_without_a_run(tmp_path, body, instruction):
             "x86_64",
             AVX512 | {"body": "mov r9d, 5|kmovd k1, r9d|vmovdqu8 zmm20{k1}{z}, [rsi]|vpxorq zmm0, zmm20, [rdi]"},
         ),
+        ("x86_64", {"body": "movsx r9, byte [r8]|add r9, rax|pmaddwd xmm0, [r8]|mov r9d, 3|bsf r10, r9"}),
         ("aarch64", {}),
+        ("aarch64", {"body": "mul x10, x2, x2|cmn x10, 1|b.vs 3f|umax v0.16b, v0.16b, v1.16b|3:"}),
         ("aarch64", {"body": "ld1 {v0.16b}, [x1]|tbl v0.16b, {v1.16b}, v0.16b|cmp w9, 1|csel x9, x9, x2, eq"}),
         ("aarch64", {"body": "cmp x2, 17|b.ne 3f|nop|3:"}),
     ],
@@ -225,6 +245,16 @@ def test_sizes(tmp_path, architecture, instruction, size, frame, stack):
     assert (after.table_bytes, after.stack_bytes) == (256, stack)
 
 
+def test_an_access_that_cannot_be_placed_leaves_the_buffers_in_doubt(tmp_path):
+    result = audit(tmp_path, "x86_64", {"; permute": "mov ecx, 64|rep movsb|mov al, [rsi - 1]"})
+    assert (result.passed, result.verdicts[Property.BUFFERS], result.verdicts[Property.CONSTTIME]) == (
+        True,
+        "part",
+        "ok",
+    )
+    assert "not known to be in bounds: rep movsb" in words(result)
+
+
 def test_every_feature_of_the_library_is_known():
     header = (ROOT / "harness/library/cpu.h").read_text()
     assert set(re.findall(r" X\((\w+)\)", header)) == {*x86.FEATURES, *aarch64.FEATURES}
@@ -235,6 +265,6 @@ def test_random_code_gets_a_verdict(tmp_path, architecture, directive):
     generator = random.Random(1)
     for _ in range(20):
         body = f"{directive} {generator.getrandbits(32)}, {generator.getrandbits(32)}"
-        result = audit(tmp_path, architecture, {"body": body}, static=True)
+        result = audit(tmp_path, architecture, {"body": body})
         assert result.code_bytes, words(result)
         assert result.passed or result.remarks

@@ -16,7 +16,7 @@ from .integers import FLAGS, FLAGS_SIZE
 from .linear import Number, Word, constant, signed, symbol, word
 from .machine import Convention, Machine
 
-__all__ = ["CONVENTION", "FORMS", "decode"]
+__all__ = ["CONDITIONS", "CONVENTION", "FORMS", "decode"]
 
 _WHOLE = {f"x{n}": 8 for n in range(31)} | {"sp": 8, FLAGS: FLAGS_SIZE} | {f"v{n}": 16 for n in range(32)}
 _PRESERVED = dict.fromkeys([*(f"x{n}" for n in range(19, 30)), *(f"v{n}" for n in range(8, 16))], 8)

@@ -143,20 +143,20 @@ def _call(m: Machine, target: int) -> None:
     m.call(target, link)
 
 
-def _signed(m: Machine, link: Word) -> Word | None:
+def signed(link: Word, modifier: Word, m: Machine) -> Word | None:
     """A signed address is a symbol of its own. That also covers a CPU that ignores the signing."""
-    address, stack = m.number(link), m.number(SP.read(m))
+    address, stack = m.number(link), m.number(modifier)
     return word(symbol(f"{address} signed with {stack}")) if address and stack else None
 
 
 def _sign(m: Machine) -> None:
     link = LINK.read(m)
-    LINK.write(m, (link == m.frames[-1].link and _signed(m, link)) or words.blurred(8, link))
+    LINK.write(m, (link == m.frames[-1].link and signed(link, SP.read(m), m)) or words.blurred(8, link))
 
 
 def _authenticate(m: Machine) -> None:
     link, expected = LINK.read(m), m.frames[-1].link
-    if link != _signed(m, expected):
+    if link != signed(expected, SP.read(m), m):
         raise m.stuck(Property.ABI, "this may not authenticate the return address")
     LINK.write(m, expected)
 

@@ -13,6 +13,7 @@ bit, are equal for every input. Two different objects may be equal too: that cos
 """
 
 import operator
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -75,6 +76,7 @@ def _added(left: Table, right: Table) -> Table:
     return (int.from_bytes(left, "little") ^ int.from_bytes(right, "little")).to_bytes(256, "little")
 
 
+@cache
 def _offset(table: Table, constant: int) -> Table:
     return _composed(_fixed(operator.xor, constant), table)
 
@@ -138,6 +140,11 @@ def name(x: Byte) -> Byte:
     return x
 
 
+def bytes_kept() -> int:
+    """Return how many different bytes have been made. All stay in memory."""
+    return _intern.cache_info().currsize
+
+
 def blur(*operands: Byte) -> Byte:
     """Return what is true of any function of the operands."""
     return SECRET if Sum in map(type, operands) else PUBLIC
@@ -187,17 +194,23 @@ def as_slices(x: Sum) -> Byte:
     """Return the same byte in fewer terms. In a bit-sliced kernel each of its bits belongs to another S-box."""
     if whole := as_function(x):
         return _term(*whole)
-    slices: dict[int, list[tuple[int, Table]]] = defaultdict(list)
-    for term in zip(x.atoms, x.tables, strict=True):
-        slices[_bits(term[1])].append(term)
     constant, terms = x.constant, dict[int, Table]()
-    for part in slices.values():
-        gathered = _gather(*zip(*part, strict=True))
-        for atom, values in [gathered] if gathered else part:
+    for chosen, tables in _slices(x.tables):
+        atoms = tuple(compress(x.atoms, chosen))
+        gathered = _gather(atoms, tables)
+        for atom, values in [gathered] if gathered else zip(atoms, tables, strict=True):
             constant ^= values[0]
             terms[atom] = _added(terms.get(atom, _ZEROS), _offset(values, values[0]))
     atoms = tuple(sorted(terms))
     return _sum(constant, atoms, tuple(map(terms.__getitem__, atoms)), x.unknown)
+
+
+@cache
+def _slices(tables: Tables) -> list[tuple[list[bool], Tables]]:
+    """Part tables by the bits that they affect. Return for each part which tables it has, and those tables."""
+    bits = list(map(_bits, tables))
+    parts = [[each == wanted for each in bits] for wanted in set(bits)]
+    return [(chosen, tuple(compress(tables, chosen))) for chosen in parts]
 
 
 # Operations
@@ -218,6 +231,10 @@ def _aligned(a: Sum, b: Sum) -> tuple[Atoms, Iterable[Table], Iterable[Table]]:
 def xor(a: Byte, b: Byte) -> Byte:
     """Return a ^ b."""
     if isinstance(a, Sum) and isinstance(b, Sum):
+        if len(b.atoms) == 1 and b.atoms[0] not in a.atoms:  # the commonest case, only made quicker
+            at = bisect(a.atoms, b.atoms[0])
+            atoms, tables = a.atoms[:at] + b.atoms + a.atoms[at:], a.tables[:at] + b.tables + a.tables[at:]
+            return _sum(a.constant ^ b.constant, atoms, tables, a.unknown | b.unknown)
         atoms, left, right = _aligned(a, b)
         return _sum(a.constant ^ b.constant, atoms, tuple(map(_added, left, right)), a.unknown | b.unknown)
     if isinstance(a, Sum) and isinstance(b, int):

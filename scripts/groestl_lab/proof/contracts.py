@@ -10,11 +10,13 @@ from .findings import Finding
 from .image import Layout, Section
 from .linear import DONE, LEFT, MOST_BLOCKS, Number, Word, symbol, word
 from .machine import COUNT, STACK, Address, Convention, Frame, Machine, Region, Shared, callers
-from .specification import Permute, State
+from .specification import Permute, State, add
+from .words import blurred
 
 Source = Callable[[str, int, int], State]  # an input's bytes, from its name, its lane and its size
 Outputs = Mapping[str, Sequence[Byte | None]]  # by buffer; None where a byte is unspecified
 LOOKAHEAD = 4  # the blocks that a kernel may have in hand beyond its chaining value
+KNOWN = ("known block", "known state")  # the halves of `known`, which all lanes share
 ALIASES = {"p": "h", "q": "block 0"}  # no call has both of a pair, so they can share the specification's work
 
 
@@ -47,9 +49,19 @@ def _compress(lane: Lane) -> Outputs:
     return {"h": lane.chain()}
 
 
-def _finish(lane: Lane) -> Outputs:
-    half = specification.output(lane.chain(), lane.permute)
+def _digest(lane: Lane, h: State) -> Outputs:
+    half = specification.output(h, lane.permute)
     return {"h": (None,) * len(half) + half}
+
+
+def _finish(lane: Lane) -> Outputs:
+    return _digest(lane, lane.chain())
+
+
+def _finish_known(lane: Lane) -> Outputs:
+    """The caller gives a last block and, in place of its Q, any state at all."""
+    h, (m, q) = lane.chain(), map(lane.given, KNOWN)
+    return _digest(lane, add(add(lane.permute("P", add(h, m)), q), h))
 
 
 def _permute(lane: Lane) -> Outputs:
@@ -69,6 +81,7 @@ CONTRACTS = {
     "compress": Contract([("h", "blocks", "count")], _compress),
     "finish": Contract([("h", "blocks", "count", "NULL"), ("h", "blocks", "count", "last")], _finish),
     "permute": Contract([("p", "q")], _permute),
+    "finish_known": Contract([("h", "blocks", "count", "known")], _finish_known, required=False),
 }
 REQUIRED = [name for name, contract in CONTRACTS.items() if contract.required]
 
@@ -87,7 +100,7 @@ class Call:
 
     def lane(self, number: int, blocks: int, permute: Permute = specification.permute) -> Lane:
         """Return a lane's inputs."""
-        return Lane(lambda name: self.source(name, number, self.block), blocks, permute)
+        return Lane(lambda name: self.source(name, 0 if name in KNOWN else number, self.block), blocks, permute)
 
     def outputs_of(self, lane: int, blocks: int, permute: Permute = specification.permute) -> Outputs:
         """Return what a lane must give, if so many blocks are left. This also names the S-boxes' inputs."""
@@ -112,9 +125,14 @@ class Call:
         else:
             m.registers[convention.stack_pointer] = word(symbol(STACK).minus(8))
             m.store(Address(symbol(STACK).minus(8)), link)
-        if self.source is variables:
-            self.outputs(0)
+        self.foresee(m)
         return m
+
+    def foresee(self, m: Machine) -> None:
+        """Once it is clear how many blocks are left, run the specification to the end, ahead of the kernel."""
+        least, most = m.bounds[LEFT]
+        if self.source is variables and least == most <= LOOKAHEAD:
+            self.outputs(least + ("last" in self.arguments))
 
     def _argument(self, m: Machine, name: str) -> Number:
         match name:
@@ -128,6 +146,9 @@ class Call:
                 return self._buffer(m, f"`{name}`", Region(Number(len(states))))
             case "blocks" | "last":
                 return self._message(m, name)
+            case "known":
+                content = sum(map(self.lane(0, 0).given, KNOWN), Word())
+                return self._buffer(m, "`known`", Region(Number(len(content)), read=partial(_read_fixed, content)))
         raise ValueError(name)
 
     def _buffer(self, m: Machine, name: str, region: Region) -> Number:
@@ -159,7 +180,8 @@ class Call:
         if blocks.stop > m.blocks_read:
             m.blocks_read = blocks.stop
             if self.source is variables:
-                self.outputs(blocks.stop)
+                for number in range(self.lanes):  # the specification runs ahead of the kernel
+                    self.lane(number, blocks.stop).chain()
         content = sum((self.source(f"block {n}", lane, self.block) for n in blocks), Word())
         return content[start % self.block :][:size]
 
@@ -170,9 +192,10 @@ def calls(entry: str, bits: int, lanes: int, source: Source = variables) -> list
 
 
 def _read_fixed(content: Word, m: Machine, offset: Number, size: int) -> Word:
-    return (PUBLIC,) * size if offset.terms else content[offset.constant : offset.constant + size]
+    return blurred(size, content) if offset.terms else content[offset.constant : offset.constant + size]
 
 
+@cache
 def _loaded(image: Layout, section: Section) -> Region:
     """Nothing is known of a section's bytes if they can be written, or if the linker fills some in."""
     content, size = bytes(image.memory[section.span.start : section.span.stop]), Number(len(section.span))

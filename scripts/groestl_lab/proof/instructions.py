@@ -7,6 +7,7 @@ emulator, so a new line in a table is tested as soon as it is there.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import Any, NamedTuple, Protocol
 
@@ -93,7 +94,7 @@ class Memory:
 
     def address(self, m: Machine) -> Address:
         """Return where the bytes are."""
-        return Address(self.offset, [(register.read(m), scale) for register, scale in self.parts])
+        return Address(self.offset, tuple([(register.read(m), scale) for register, scale in self.parts]))
 
     def read(self, m: Machine) -> Word:
         """Return the value."""
@@ -113,6 +114,7 @@ def forms(names: str, pattern: str) -> Iterator[str]:
 
 def computes(function: Callable[..., Word], *, reads_target: bool = False) -> Meaning:
     """Return the meaning "the first operand becomes a function of the others". Immediates are passed as integers."""
+    function = cache(function)  # most paths do what others have done
 
     def meaning(m: Machine, target: Operand, *sources: Operand) -> None:
         sources = (target, *sources) if reads_target else sources

@@ -102,6 +102,7 @@ def word(number: Number) -> Word:
     return tuple(Piece(number, index) for index in range(8)) if number.terms else constant(number.constant)
 
 
+@cache
 def integer(value: Word) -> int | None:
     """Return the unsigned value of bytes that are all constants."""
     try:
@@ -127,4 +128,6 @@ def number_in(value: Word, bounds: Bounds) -> Number | None:
 
 def settled(value: Word, bounds: Bounds) -> Word:
     """Return the same bytes, with constants for those pieces of numbers that have only one value."""
+    if Piece not in map(type, value):
+        return value
     return tuple(word(x.number.within(bounds))[x.index] if isinstance(x, Piece) else x for x in value)

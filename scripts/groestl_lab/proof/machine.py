@@ -3,7 +3,8 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from . import words
 from .algebra import SECRET, Byte, blur, look_up, possible_bits
@@ -11,6 +12,7 @@ from .findings import Finding, Property, Stuck
 from .linear import DONE, LEFT, Number, Word, integer, number_in, symbol, word
 
 STACK = "the stack"  # the symbol for the caller's stack pointer, which is a multiple of 16
+STACK_SIZE = 1 << 16  # how much of it is taken to be there
 COUNT = symbol(DONE).plus(symbol(LEFT))
 
 
@@ -48,7 +50,7 @@ class Address(NamedTuple):
     """A memory operand."""
 
     offset: Number
-    parts: Sequence[tuple[Word, int]] = ()  # registers' values, and their scales
+    parts: tuple[tuple[Word, int], ...] = ()  # registers' values, and their scales
 
 
 @dataclass
@@ -87,12 +89,14 @@ class Machine:
         self.owed: frozenset[str] = frozenset()  # instructions that must come before the return
         self.blocks_read = 0  # how far past the blocks that are done
         self.assumed: bool | None = None  # the way to go at a branch that cannot be decided
+        self._checked: dict[object, tuple[str, Number, Word, int]] = {}
 
     def copy(self) -> "Machine":
         """Return a machine that can change on its own."""
         other = copy.copy(self)
         other.bounds, other.registers = dict(self.bounds), dict(self.registers)
         other.memory = {name: dict(cells) for name, cells in self.memory.items()}
+        other._checked = {}  # for its bounds may change
         return other
 
     def fault(self, about: Property, message: str, *, certain: bool = True) -> None:
@@ -120,16 +124,14 @@ class Machine:
 
     def load(self, address: Address, size: int, alignment: int = 1) -> Word:
         """Read memory."""
-        name, offset, index, scale = self._locate(address, size, alignment, "reads")
+        name, offset, index, scale = self._located(address, size, alignment, "reads")
         region = self.shared.regions.get(name)
         if index:
             if not (region and region.table) or offset.terms:
                 return (SECRET,) * size
             if any(byte != 0 for byte in index[1:]):
                 return words.blurred(size, index)
-            starts = range(offset.constant, offset.constant + size)
-            tables = [region.table[at : at + 256 * scale : scale].ljust(256, b"\0") for at in starts]
-            return tuple([look_up(table, index[0]) for table in tables])
+            return _entry(region.table, offset.constant, scale, size, index[0])
         if region and region.read:
             return region.read(self, offset, size)
         cells = {} if offset.terms else self.memory.get(name, {})
@@ -137,7 +139,7 @@ class Machine:
 
     def store(self, address: Address, value: Word, alignment: int = 1) -> None:
         """Write memory."""
-        name, offset, index, scale = self._locate(address, len(value), alignment, "writes")
+        name, offset, index, scale = self._located(address, len(value), alignment, "writes")
         if (region := self.shared.regions.get(name)) and region.read:
             self.fault(Property.DATA, f"writes to {name}, which it may only read")
             return
@@ -163,6 +165,13 @@ class Machine:
         for at in cells.keys() & range(start, stop) if stop - start < 256 else [x for x in cells if start <= x < stop]:
             del cells[at]
 
+    def _located(self, *access: Any) -> tuple[str, Number, Word, int]:
+        """Each round repeats the accesses of the one before, and on one path the same checks give the same answer."""
+        key = (self.at, access, self.registers[self.shared.convention.stack_pointer])
+        if not (found := self._checked.get(key)):
+            found = self._checked[key] = self._locate(*access)
+        return found
+
     def _locate(self, address: Address, size: int, alignment: int, verb: str) -> tuple[str, Number, Word, int]:
         """Return an access's region or view, its offset, and an index that is no number with its scale.
 
@@ -178,19 +187,20 @@ class Machine:
         name, offset = self.split_pointer(place)
         reach = _greatest(index) * scale + size
         if not name or reach >> 32:
-            self.fault(Property.BUFFERS, f"{verb} at an address that is not known to be in bounds", certain=False)
+            is_fixed = not (place.terms or index)
+            where = f"the address {place.constant}" if is_fixed else "an address that is not known to be in bounds"
+            self.fault(Property.BUFFERS, f"{verb} at {where}", certain=is_fixed)
             return "", Number(0, place.terms or ((STACK, 1),)), index, scale
         if view := self.shared.views.get(name):
             self._check_stack(name, offset, reach, verb)
             granted = view.alignment
         else:
             region = self.shared.regions[name]
-            exact = not index and not offset.terms
             if self.least(offset) < 0:
-                self.fault(Property.BUFFERS, f"{verb} before the start of {name}", certain=exact)
+                self.fault(Property.BUFFERS, f"{verb} before the start of {name}", certain=not index)
                 return "", symbol(name), index, scale
             if self.least(region.size.minus(offset) if offset.terms else region.size.minus(offset.constant)) < reach:
-                self.fault(Property.BUFFERS, f"{verb} past the end of {name}", certain=exact)
+                self.fault(Property.BUFFERS, f"{verb} past the end of {name}", certain=not index)
                 return "", symbol(name), index, scale
             if region.only_with_blocks and self.least(COUNT) < 1:
                 self.fault(Property.BUFFERS, f"{verb} {name}, though the count may be 0")
@@ -221,7 +231,7 @@ class Machine:
             raise self.stuck(Property.ABI, "the stack pointer is not known here, so the frame has no bound")
         return name, offset.constant
 
-    def _floor(self, name: str) -> int:
+    def floor(self, name: str) -> int:
         """Return the lowest offset in a view that is certainly safe from signals."""
         (own, offset), views = self._stack_pointer(), self.shared.views
         apart = 0 if own == name else views[own].highest - views[name].highest + views[name].slack
@@ -229,20 +239,27 @@ class Machine:
 
     def _check_stack(self, name: str, offset: Number, reach: int, verb: str) -> None:
         view, (low, high) = self.shared.views[name], offset.limits(self.bounds)
-        if low < self._floor(name):
+        if low < self.floor(name):
             pointer = self.shared.convention.stack_pointer
             self.fault(Property.ABI, f"uses memory below {pointer}, which the system may overwrite")
         if view.highest + high + reach > self.shared.convention.home:
             self.fault(Property.BUFFERS, f"{verb} in the caller's frame")
-        self.shared.stack_bytes = max(self.shared.stack_bytes, view.slack - view.highest - low)
+        self._reach_down(view, low)
+
+    def _reach_down(self, view: View, offset: int) -> None:
+        self.shared.stack_bytes = max(self.shared.stack_bytes, view.slack - view.highest - offset)
+        if self.shared.stack_bytes > STACK_SIZE:
+            raise self.stuck(Property.BUFFERS, f"takes more than {STACK_SIZE >> 10} KiB of stack")
 
     def stack_moved(self) -> None:
         """Forget what now lies below the stack. To be called whenever the stack pointer has changed."""
         own, offset = self._stack_pointer()
         view = self.shared.views[own]
-        self.shared.stack_bytes = max(self.shared.stack_bytes, view.slack - view.highest - offset)
+        if view.highest + offset > 0:
+            raise self.stuck(Property.ABI, "moves the stack pointer into the caller's frame")
+        self._reach_down(view, offset)
         for name in self.shared.views:
-            self._forget(name, -1 << 64, self._floor(name))
+            self._forget(name, -1 << 64, self.floor(name))
 
     def aligned_down(self, number: Number, unit: int) -> Number | None:
         """Round a pointer into the stack down to a multiple of a power of two."""
@@ -288,5 +305,17 @@ def callers(name: str, size: int = 8) -> Word:
     return tuple(byte for at in range(0, size, 8) for byte in word(symbol(f"the caller's {name}, from byte {at}")))
 
 
+@cache
+def _entry(table: bytes, start: int, scale: int, size: int, index: Byte) -> Word:
+    """Return an entry of a table in memory. The index has been checked, so the padding is never used."""
+    return tuple([look_up(_column(table, at, scale), index) for at in range(start, start + size)])
+
+
+@cache
+def _column(table: bytes, start: int, scale: int) -> bytes:
+    return table[start : start + 256 * scale : scale].ljust(256, b"\0")
+
+
+@cache
 def _greatest(index: Word) -> int:
     return integer(tuple(map(possible_bits, index))) or 0 if index else 0

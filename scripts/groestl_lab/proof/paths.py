@@ -16,11 +16,11 @@ from functools import cache
 
 from . import words
 from .algebra import SECRET, Byte, Sum, blur, look_up, xor
-from .contracts import LOOKAHEAD, Call, variables
+from .contracts import KNOWN, LOOKAHEAD, Call, variables
 from .findings import Property
 from .image import Layout
 from .instructions import Instruction
-from .integers import Fork
+from .integers import FLAGS, FLAGS_SIZE, Fork
 from .linear import DONE, LEFT, MOST_BLOCKS, Piece, Word, settled, symbol, word
 from .machine import Frame, Machine
 
@@ -48,7 +48,7 @@ class Explorer:
             try:
                 if m is not start:
                     self._step(m, watch)  # the instruction that forked
-                    m = _advanced(call, m)
+                    call.foresee(m := _advanced(call, m))
                     if not (m := _unless_covered(m, seen[m.next, m.frames])):  # type: ignore[assignment]
                         continue
                 while m.next is not None:
@@ -111,8 +111,8 @@ def _renaming(call: Call, blocks: int) -> Callable[[Byte], Byte]:
     hints: dict[int, tuple[Byte, Byte]] = {}
     for lane in (call.lane(number, blocks) for number in range(call.lanes) if call.source is variables):
         hints.update(zip(_atoms(h := lane.given("h")), zip(lane.chain(), h, strict=True), strict=True))
-        for n in range(blocks, LOOKAHEAD):
-            old, new = lane.given(f"block {n}"), lane.given(f"block {n - blocks}")
+        names = {f"block {n}": f"block {n - blocks}" for n in range(blocks, LOOKAHEAD)} | {name: name for name in KNOWN}
+        for old, new in (map(lane.given, pair) for pair in names.items()):
             hints.update(zip(_atoms(old), zip(old, new, strict=True), strict=True))
 
     @cache
@@ -141,6 +141,7 @@ def _unless_covered(m: Machine, earlier: list[Machine]) -> Machine | None:
     partners = [old for old in earlier if old.bounds[DONE] != m.bounds[DONE] or len(earlier) >= _MOST_APART]
     if partners:
         m = _joined(partners[-1], m)[0]
+        m.registers[FLAGS] = words.blurred(FLAGS_SIZE, m.registers[FLAGS])  # they would only cost another pass
     earlier.append(m.copy())
     return m
 

@@ -3,27 +3,41 @@
 import argparse
 import gc
 import os
+import re
 import signal
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from multiprocessing import get_context
-from multiprocessing.connection import wait
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, TypeVar
 
 from .. import table
-from ..kernels import Kernel, architecture_of, assemble, assembler, find_kernels, line_numbers, read_own_kernel
+from ..kernels import (
+    Kernel,
+    architecture_of,
+    assemble,
+    assembler,
+    describe,
+    find_kernels,
+    line_numbers,
+    object_file,
+    read_own_kernel,
+)
 from ..options import add_format, families
-from ..targets import TARGETS
-from ..tools import ROOT, LabError, WrongCall, matches
+from ..targets import TARGETS, host
+from ..tools import ROOT, LabError, WrongCall, llvm_tool, matches
+from . import algebra
 from .image import Image
 from .theorem import ARCHITECTURES
 
 _Answer = TypeVar("_Answer")
 _KNOWN = " and ".join(ARCHITECTURES)
-_MOST_AT_ONCE = 8  # each process may take half a GiB
+_MOST_AT_ONCE = 8  # processes, of which each may take most of a GiB
+_MOST_KEPT = 700_000  # about 400 MiB
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +61,12 @@ def _own_kernel(path: Path, command: str) -> Kernel:
     return read_own_kernel(path, architecture)
 
 
+def exported_kernel(path: Path) -> Kernel | None:
+    """Return the kernel in a file that `export` wrote, whose name has its symbol and its target."""
+    named = re.fullmatch(rf"(\w*groestl(256|512)_(\w+))_({'|'.join(ARCHITECTURES)})\.(S|asm)", path.name)
+    return named and describe(path, named[4], named[3].replace("_", "-"), int(named[2]), named[1], own=True)
+
+
 def _no_match(pattern: str, targets: Sequence[str], command: str) -> str:
     others = (name for name in TARGETS if name not in ARCHITECTURES)
     there = [name for name in others if any(matches(each.name, [pattern]) for each in find_kernels(ROOT / "asm", name))]
@@ -54,12 +74,15 @@ def _no_match(pattern: str, targets: Sequence[str], command: str) -> str:
     return f"no assembly kernel for {' or '.join(targets)} matches `{pattern}`{hint}"
 
 
-def choose(options: argparse.Namespace, command: str) -> tuple[list[Kernel], dict[str, str]]:
+def choose(
+    options: argparse.Namespace, command: str, *, takes_exports: bool = False
+) -> tuple[list[Kernel], dict[str, str]]:
     """Return the kernels that the options ask for, and the targets that are left out, with the reasons."""
     targets = list(ARCHITECTURES) if options.target is None else options.target.split(",")
     for target in set(targets) - set(ARCHITECTURES):
         raise WrongCall(f"{command} knows the targets {_KNOWN}, not `{target}`")
-    own = [_own_kernel(path, command) for path in dict.fromkeys(options.files + options.load)]
+    paths = dict.fromkeys(options.files + options.load)
+    own = [(takes_exports and exported_kernel(path)) or _own_kernel(path, command) for path in paths]
     for kernel in own:
         if kernel.architecture not in targets or kernel.bits not in options.bits:
             raise WrongCall(f"--target and --bits leave out {kernel.source}")
@@ -77,7 +100,7 @@ def choose(options: argparse.Namespace, command: str) -> tuple[list[Kernel], dic
         except LabError as error:
             left_out[target] = f"{'aarch64-linux-gnu-gcc or ' * (target == 'aarch64')}{error}"
             if options.target or any(kernel.architecture == target for kernel in own):
-                raise LabError(f"cannot do {target}: {left_out[target]}") from None
+                raise LabError(f"cannot {command} {target}: {left_out[target]}") from None
     if not (options.target or options.kernel or own):
         others = (name for name in TARGETS if name not in ARCHITECTURES and (ROOT / "asm" / name).is_dir())
         left_out |= dict.fromkeys(others, f"{command} does not know that architecture")
@@ -102,6 +125,12 @@ def _built_image(kernel: Kernel, objects: Path | None) -> Image | None:
 
 def load(kernel: Kernel, objects: Path | None = None) -> Image:
     """Return a kernel's ELF object, with line numbers. `objects` is where the build may have left it."""
+    target = TARGETS[kernel.architecture]
+    if kernel.source.suffix != target.suffix:  # exported for the GNU assembler
+        is_native = (sys.platform, host()) == ("linux", target.name)
+        compiler = ["cc"] if is_native else [llvm_tool("clang"), f"--target={target.triple}"]
+        with object_file(kernel.source, target.name, "-g", command=[*compiler, "-c"]) as path:
+            return Image(path.read_bytes())
     return _built_image(kernel, objects) or Image(assemble(kernel, *line_numbers(kernel)))
 
 
@@ -114,40 +143,47 @@ def named_as_in(image: Image, kernel: Kernel) -> Kernel:
     return replace(kernel, symbol=fitting[0]) if len(fitting) == 1 else kernel
 
 
-def _work(job: Callable[[Kernel], object], kernel: Kernel, pipe: Any) -> None:
+def _work(job: Callable[[Kernel], object], kernels: Sequence[Kernel], pipe: Connection, parents: Connection) -> None:
+    """Kernels have much in common, so a process keeps its caches from one to the next, until they are too large."""
+    parents.close()  # so that it notices if the parent is killed
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends it
-    gc.disable()  # nearly all that a proof makes stays in its caches, which go with the process
-    pipe.send(job(kernel))
+    gc.disable()  # it would only go through the caches, again and again
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send((job(kernels[pipe.recv()]), algebra.bytes_kept() < _MOST_KEPT))
 
 
 def on_every_core(job: Callable[[Kernel], _Answer], kernels: Sequence[Kernel], verb: str) -> list[_Answer]:
-    """Do a job for each kernel, each in a process of its own, and show the progress on a terminal."""
+    """Do a job for each kernel in child processes, and show the progress on a terminal."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    context, waiting = get_context("fork"), sorted(kernels, key=lambda kernel: kernel.bits * kernel.lanes)
-    running: dict[Any, tuple[Kernel, Any]] = {}
-    answers: dict[Kernel, _Answer] = {}
+    waiting = sorted(range(len(kernels)), key=lambda n: (kernels[n].bits, kernels[n].lanes, kernels[n].name))
+    context, answers = get_context("fork"), dict[int, _Answer]()
+    workers: dict[Any, Any] = {}  # processes, by the pipe to each
+    busy: dict[Any, int] = {}
     try:
-        while waiting or running:
-            while waiting and len(running) < min(cores, _MOST_AT_ONCE):
-                (reader, writer), kernel = context.Pipe(duplex=False), waiting.pop()
-                process = context.Process(target=_work, args=(job, kernel, writer))
-                process.start()
-                running[reader] = kernel, process
-                writer.close()
-            _progress(f"{verb} {len(answers)} of {len(set(kernels))}")
-            for ready in list[Any](wait(running)):
-                kernel, process = running[ready]
+        while waiting or busy:
+            while waiting and len(busy) < min(cores, _MOST_AT_ONCE):
+                if not (pipe := next((each for each in workers if each not in busy), None)):
+                    pipe, its_end = context.Pipe()
+                    workers[pipe] = context.Process(target=_work, args=(job, kernels, its_end, pipe))
+                    workers[pipe].start()
+                    its_end.close()
+                busy[pipe] = waiting.pop()
+                pipe.send(busy[pipe])
+            _progress(f"{verb} {len(answers)} of {len(kernels)}")
+            for ready in list[Any](wait(busy)):
+                number = busy.pop(ready)
                 try:
-                    answers[kernel] = ready.recv()
-                except EOFError:
-                    raise LabError(f"the process for {kernel.source} died; it may have run out of memory") from None
-                process.join()
-                del running[ready]
+                    answers[number], has_room = ready.recv()
+                except (EOFError, ConnectionError):
+                    raise LabError(f"the process for {kernels[number].source} died; was memory short?") from None
+                if not has_room:
+                    workers.pop(ready).kill()
     finally:
         _progress("")
-        for _, process in running.values():
-            process.terminate()
-    return [answers[kernel] for kernel in kernels]
+        for process in workers.values():
+            process.kill()
+    return [answers[number] for number in range(len(kernels))]
 
 
 def _progress(text: str) -> None:

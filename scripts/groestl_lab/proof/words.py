@@ -81,6 +81,7 @@ def _funnel(low: Byte, high: Byte, bits: int) -> Byte:
     return algebra.xor(combine(operator.rshift, low, bits), combine(operator.lshift, high, 8 - bits))
 
 
+@cache
 def bits_from(value: Word, first: int, size: int) -> Word:
     """Return `size` bytes that start at a bit of the value. Around the value are zeros."""
     start, bits = divmod(first, 8)

@@ -15,6 +15,7 @@ from .linear import Number, Word, constant, integer, signed
 from .machine import Convention, Machine
 
 FORMS = x86_integers.FORMS | x86_vectors.FORMS
+_INTEGER_NAMES = {form.split()[0] for form in x86_integers.FORMS}
 
 
 def _registers() -> dict[str, tuple[str, Register]]:
@@ -38,6 +39,9 @@ _ALSO_PRESERVED = {"rsi": 8, "rdi": 8} | {f"xmm{n}": 16 for n in range(6, 16)}
 CONVENTION = Convention(_WHOLE, "rsp", None, ("rdi", "rsi", "rdx", "rcx", "r8", "r9"), _PRESERVED, red_zone=128)
 WIN64 = Convention(_WHOLE, "rsp", None, ("rcx", "rdx", "r8", "r9"), _PRESERVED | _ALSO_PRESERVED, home=32)
 
+# What must follow an instruction with such operands, before the return.
+DEBTS = {"emms": re.compile(r"\bmm\d"), "vzeroupper": re.compile(r"^[yz]mm(\d|1[0-5])\b")}
+
 _CAPSTONE = capstone.Cs(capstone.CS_ARCH_X86, capstone.CS_MODE_64)
 _SIZES = {"byte": 1, "word": 2, "dword": 4, "qword": 8, "xmmword": 16, "ymmword": 32, "zmmword": 64, None: 0}
 _OPERAND = re.compile(
@@ -47,6 +51,8 @@ _OPERAND = re.compile(
 _PREFIXES = re.compile(
     rb"([\x26\x2e\x36\x3e\x40-\x4f\x64-\x67\xf0\xf2\xf3]*?)([\x40-\x4f]?)(?![\x26\x2e\x36\x3e\x40-\x4f\x64-\x67\xf0\xf2\xf3])"
 )
+_OWN_PREFIXES = {"movdqu": b"\xf3", "endbr64": b"\xf3", "pshufhw": b"\xf3", "pshuflw": b"\xf2"}
+_NOP = re.compile(rb"[\x2e\x66]*(\x90|\x0f\x1f[\x00-\x07\x40-\x47\x80-\x87])")
 _CANCELS = re.compile(r"v?(p?xor(ps|[dq])?|p?sub[bwdq]?|pandn[dq]?|andnps|pcmp(eq|gt)[bwdq])")  # as if both were 0
 
 
@@ -91,7 +97,7 @@ class _MaskedMemory:
         count = self.whole.size // self.element
         mask = self.mask.read(m)[: (count + 7) // 8]
         m.reveal("address", mask)
-        if (bits := integer(mask)) is None or (bits and self.whole.alignment > 1):
+        if (bits := integer(mask)) is None or self.whole.alignment > 1:
             self.whole.read(m)  # for its checks
         if bits is None:
             return None
@@ -126,28 +132,38 @@ def _memory(image: Layout, span: range, size: int, address: str) -> Memory:
     return Memory(size, image.pointer(span, span.stop + offset) if relative else Number(offset), tuple(parts))
 
 
+def _immediate(name: str, value: int, before: list[Any]) -> Immediate:
+    """In an integer instruction it has the size of the target, and otherwise one byte."""
+    if name in _INTEGER_NAMES:
+        return Immediate(value, before[0].size if before else 8)
+    return Immediate(value & 0xFF, 1)
+
+
 def _operands(image: Layout, span: range, name: str, text: str) -> tuple[list[str], list[Any]]:
     """Return the operands' kinds, and the operands."""
     if re.fullmatch(r"j\w+|call", name) and re.fullmatch(r"\d\w*", text):
         return ["t"], [image.target(span, int(text, 0))]
     if "rip" not in text and image.relocations_in(span):
         raise Unknown
+    if name == "nop":
+        text = text.replace("cs:", "")  # as GNU as pads
     kinds, operands, masking = list[str](), list[Any](), None
     for part in text.split(", ") if text else ():
         if not (match := _OPERAND.fullmatch(part)) or (match["mask"] and kinds):
             raise Unknown
         masking = match if match["mask"] else masking
         operand: Any
-        if match["value"]:  # of the target's size in an integer instruction, and otherwise one byte
-            value, is_integer = int(part, 0), bool(kinds) and re.fullmatch(r"[rm]\d+", kinds[-1]) and "x" not in kinds
-            is_integer = is_integer and kinds[0] not in "xyz"
-            kind, operand = "i", Immediate(value, operands[0].size) if is_integer else Immediate(value & 0xFF, 1)
+        if match["value"]:
+            kind, operand = "i", _immediate(name, int(part, 0), operands)
         elif match["name"] in REGISTERS:
             kind, operand = REGISTERS[match["name"]]
             if kind == "x" and not name.startswith("v"):
                 operand = replace(operand, clears=False)
         elif match["address"] and match["size"] in _SIZES:
             operand = _memory(image, span, _SIZES[match["size"]], match["address"])
+            if match["all"] and operand.size == 1 and name.startswith("vgf2p8affine"):
+                is_scaled = image.memory[span.start + 5] >> 6 == 1  # Capstone 5 takes the matrix for one byte
+                operand = replace(operand, size=8, offset=operand.offset.times(8 if is_scaled else 1))
             kind = f"{'b' if match['all'] else 'm'}{8 * operand.size or ''}"
             if match["all"]:
                 operand = _Broadcast(operand, operands[0].size)
@@ -208,12 +224,14 @@ def _has_plain_prefixes(code: bytes, name: str, kinds: list[str]) -> bool:
     match = _PREFIXES.match(code)
     assert match
     legacy, rex = match.groups()
-    if code[match.end()] in b"\xc4\xc5\x62":  # VEX and EVEX
-        return not legacy and not rex
+    if code[match.end()] in b"\xc4\xc5\x62":  # VEX and EVEX, in which Capstone takes a reserved length for 512 bits
+        return not legacy and not rex and not (code[0] == 0x62 and code[3] & 0x60 == 0x60)
     if name == "nop":
-        return set(legacy) <= set(b"\x66\x2e") and (bool(kinds) or not rex)
-    if name in ("movdqu", "endbr64") or (name == "movq" and kinds in (["x", "x"], ["x", "m64"])):
-        return legacy == b"\xf3" or (name == "movq" and legacy == b"\x66")
+        return bool(_NOP.match(code))
+    if name in _OWN_PREFIXES:
+        return legacy == _OWN_PREFIXES[name]
+    if name == "movq" and kinds in (["x", "x"], ["x", "m64"]):
+        return legacy in (b"\x66", b"\xf3")
     wanted = not name.endswith("ps") if "x" in kinds else kinds[:1] in (["r16"], ["m16"])
     return legacy == b"\x66" * wanted
 
@@ -237,9 +255,7 @@ def decode(image: Layout, address: int) -> Instruction:
             return unknown
         if not _has_plain_prefixes(code, name, kinds):
             return Instruction(size, f"{unknown.text}, encoded as {code[:size].hex(' ')}")
-        if "mm" in kinds:
-            meaning = partial(_owing, "emms", meaning)
-        elif re.match(r"[yz]mm(\d|1[0-5])\b", text):
-            meaning = partial(_owing, "vzeroupper", meaning)
+        for debt in (debt for debt, signs in DEBTS.items() if signs.search(text)):
+            meaning = partial(_owing, debt, meaning)
         return Instruction(size, unknown.text, meaning, operands, form)
     return Instruction(len(code), f"db {', '.join(f'{byte:#04x}' for byte in code[:8])}")

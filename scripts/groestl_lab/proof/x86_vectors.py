@@ -2,7 +2,8 @@
 
 In a pattern, x, y and z are vector registers, mN is N bits of memory, and i is an immediate. V and M stand for a
 register and memory of each width in turn, and B for one element that is broadcast. A leading + marks a target that is
-also the first source. A form with an element size may take a mask.
+also the first source. A form with an element size may take a mask. VPBROADCASTB and GF2P8AFFINEQB have none,
+for Bochs disagrees with the manual on their masks, which leaves them untested.
 """
 
 import re
@@ -75,7 +76,7 @@ for _suffix, _size in _SIZES.items():
         _define(f"kmov{_suffix}", _pattern, partial(lambda size, a: a[:size], _size))
     for _width, _length in WIDTHS.items():
         _repeat = partial(lambda size, length, a: a[:size] * (length // size), _size, _length)
-        _define(f"vpbroadcast{_suffix}", f"V, x/{_integer}/m{8 * _size}", _repeat, _width, _size)
+        _define(f"vpbroadcast{_suffix}", f"V, x/{_integer}/m{8 * _size}", _repeat, _width, _size * (_size > 1))
 
 
 def _inserted(a: Word, b: Word, selector: int, size: int = 0) -> Word:
@@ -243,8 +244,8 @@ def _affine(first: Table, a: Word, matrix: Word, offset: int) -> Word:
 _binary("aesenclast", each(16, lambda a, key: xor(words.aes_shift_and_substitute(a), key)))
 _binary("gf2p8mulb", bytewise(multiply), 1)
 for _name, _first in (("gf2p8affineqb", bytes(range(256))), ("gf2p8affineinvqb", INVERSE)):
-    _binary(_name, each(8, partial(_affine, _first)), 1, immediate=", i")
-    _define(f"v{_name}", "V, V, b64, i", each(8, partial(_affine, _first)), "xyz", 1)
+    _binary(_name, each(8, partial(_affine, _first)), immediate=", i")
+    _define(f"v{_name}", "V, V, b64, i", each(8, partial(_affine, _first)), "xyz")
 
 
 # Leaving

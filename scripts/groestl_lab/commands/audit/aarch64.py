@@ -11,10 +11,10 @@ import capstone
 
 from ... import targets
 from ...kernels import assembler
+from ...proof.findings import Finding, Property
+from ...proof.image import Image, Layout
 from ...tools import LabError
 from .code import Code, Flow, Instruction
-from .findings import Finding, Property
-from .image import Image, Layout
 from .linkage import Protection
 
 # BTI C and BTI JC; PACIASP and PACIBSP are landing pads too.

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from .findings import Finding, Property
-from .image import Layout
+from ...proof.findings import Finding, Property
+from ...proof.image import Layout
 
 
 class Flow(Enum):

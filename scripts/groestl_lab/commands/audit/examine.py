@@ -1,19 +1,21 @@
 """Put one kernel through every check."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...kernels import Kernel
+from ...proof import survey
+from ...proof.contracts import REQUIRED
+from ...proof.findings import Finding, Property
+from ...proof.image import Image
 from ...tools import LabError
-from . import aarch64, dataflow, emulator, linkage, ports, probes, traces, x86
+from . import aarch64, flow, linkage, ports, x86
 from .code import follow
-from .findings import Finding, Property, Timing
-from .image import ENTRIES, Image
-from .objects import load
 
 ARCHITECTURES = {"x86_64": x86, "aarch64": aarch64}
 OK, FAIL, LEAKS, PART, UNKNOWN, NOT_APPLICABLE = "ok", "FAIL", "leaks", "part", "?", "-"
+_ON_PATHS = (Property.VEX, Property.UNWIND, Property.ABI, Property.BUFFERS, Property.CONSTTIME)
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,7 @@ class Result:
     kernel: Kernel
     verdicts: dict[Property, str] = field(default_factory=lambda: dict.fromkeys(Property, UNKNOWN))
     remarks: list[Remark] = field(default_factory=list)
-    methods: list[str] = field(default_factory=list)
-    not_run: str | None = None  # why there is no trace
+    method: str | None = None
     code_bytes: int | None = None
     table_bytes: int | None = None
     stack_bytes: int | None = None
@@ -49,13 +50,13 @@ class Result:
 
 
 class _Examination:
-    def __init__(self, kernel: Kernel, image: Image, *, static: bool) -> None:
-        self.kernel, self.image, self.static = kernel, image, static
+    def __init__(self, kernel: Kernel, image: Image) -> None:
+        self.kernel, self.image = kernel, image
         self.entries = image.entries(kernel.symbol)
         roots = [*self.entries.values(), *(symbol.span.start for symbol in image.symbols if symbol.function)]
         self.code = follow(image, roots, ARCHITECTURES[kernel.architecture].decode)
         self.result = Result(kernel, code_bytes=image.code_bytes, table_bytes=image.table_bytes)
-        self.complete = len(self.entries) == len(ENTRIES) and not self.code.dead_ends and not image.link_faults
+        self.complete = self.entries.keys() >= set(REQUIRED) and not self.code.dead_ends and not image.link_faults
 
     def remark(self, findings: Iterable[Finding], method: str | None = None) -> None:
         groups: dict[tuple[Property, str], set[int | None]] = {}
@@ -78,24 +79,9 @@ class _Examination:
         verdicts |= {finding.about: FAIL for finding in findings}
         self.remark(findings)
 
-    def settle_timing(self, opinions: list[Timing]) -> None:
-        """A leak that any method sees is a leak. Otherwise one method without doubts is enough."""
-        leaking = [each for each in opinions if each.leaks]
-        certain = [each for each in opinions if not each.doubts]
-        self.result.methods = [each.method for each in leaking or certain or opinions]
-        for each in leaking or ([] if certain else opinions):
-            self.remark(each.leaks or each.doubts, each.method)
-        if leaking or not certain:
-            verdict = FAIL if self.kernel.consttime else LEAKS if leaking else PART
-        else:
-            verdict = OK
-            if not self.kernel.consttime:
-                self.remark([Finding(Property.CONSTTIME, "no leak was found, though @consttime is no")])
-        self.result.verdicts[Property.CONSTTIME] = verdict
-
     def check_object(self) -> None:
         image, code, architecture = self.image, self.code, ARCHITECTURES[self.kernel.architecture]
-        missing = (f"{self.kernel.symbol}_{entry}" for entry in ENTRIES if entry not in self.entries)
+        missing = (f"{self.kernel.symbol}_{entry}" for entry in REQUIRED if entry not in self.entries)
         self.settle(
             (Property.DATA, Property.TEXT, Property.PIC, Property.NX, Property.PADS, Property.SYMBOLS),
             (Finding(Property.SYMBOLS, f"the entry point {name} is missing") for name in missing),
@@ -110,61 +96,39 @@ class _Examination:
         if self.complete:
             self.settle([Property.PORTS], ports.check(self.kernel))
 
-    def check_x86(self) -> None:
-        operations = x86.operations(self.image, self.code)
-        undeclared = list(x86.undeclared(operations, self.kernel.requires))
-        self.settle([] if self.code.dead_ends else [Property.ISA], undeclared, x86.mixed_encodings(operations))
-        if not self.complete:
-            return
-        analysis = dataflow.Analysis(self.code, operations, dataflow.SYSTEM_V, self.image.frame_rules)
-        outcome = analysis.follow(self.entries, self.kernel.lanes)
-        self.settle((Property.VEX, Property.UNWIND, Property.ABI), outcome.findings)
-        self.result.stack_bytes = outcome.stack_bytes
-        self.settle_timing([*self._trace_x86(operations, runnable=not undeclared), outcome.timing])
-
-    def _trace_x86(self, operations: Mapping[int, x86.Operation], *, runnable: bool) -> list[Timing]:
-        try:
-            if self.static or not runnable:
-                raise probes.CannotRun("--static was given" if self.static else "it has undeclared instructions")
-            tracer = probes.Tracer(self.kernel, self.image, self.code, operations, self.entries)
-            self.settle([Property.BUFFERS], traces.try_buffers(tracer))
-            return [tracer.apart(lambda: traces.compare(tracer, self.code), "the calls with different secrets")]
-        except probes.CannotRun as reason:
-            self.result.not_run = str(reason)
-            if self.result.verdicts[Property.BUFFERS] != FAIL:
-                self.result.verdicts[Property.BUFFERS] = PART
-        except traces.Crash as crash:
-            self.settle((), [crash.finding])
-        return []
-
-    def check_aarch64(self) -> None:
-        self.result.verdicts[Property.VEX] = NOT_APPLICABLE
-        undeclared = aarch64.undeclared(self.image, self.code, self.kernel.requires)
-        self.settle([] if self.code.dead_ends else [Property.ISA], undeclared, aarch64.reserved_register(self.code))
-        self.settle((), aarch64.unsigned_returns(self.image, self.code, self.entries.values()))
-        if not self.complete:
-            return
-        tracer = emulator.Tracer(self.kernel, self.image, self.code, self.entries)
-        try:
-            self.settle([Property.BUFFERS], traces.try_buffers(tracer))
-            timing = traces.compare(tracer, self.code)
-        except traces.Crash as crash:
-            self.settle((), tracer.findings, [crash.finding])
-            return
-        self.settle((Property.UNWIND, Property.ABI), tracer.findings)
-        self.result.stack_bytes = tracer.stack_bytes
-        self.settle_timing([timing])
-
-
-def examine(kernel: Kernel, objects: Path | None = None, *, static: bool = False) -> Result:
-    """Audit a kernel. `objects` is where the build may have left it; `static` keeps its code off this CPU."""
-    try:
-        examination = _Examination(kernel, load(kernel, objects), static=static)
-        examination.check_object()
-        if kernel.architecture == "x86_64":
-            examination.check_x86()
+    def check_instructions(self) -> None:
+        image, code, decoded = self.image, self.code, [] if self.code.dead_ends else [Property.ISA]
+        if self.kernel.architecture == "x86_64":
+            operations = x86.operations(image, code)
+            self.settle(decoded, x86.undeclared(operations, self.kernel.requires), x86.mixed_encodings(operations))
         else:
-            examination.check_aarch64()
+            self.result.verdicts[Property.VEX] = NOT_APPLICABLE
+            self.settle(decoded, aarch64.undeclared(image, code, self.kernel.requires), aarch64.reserved_register(code))
+            self.settle((), aarch64.unsigned_returns(image, code, self.entries.values()))
+
+    def check_paths(self) -> None:
+        outcome, verdicts = flow.follow(self.kernel, self.image, self.entries), self.result.verdicts
+        leaks = {each for each in outcome.findings if each.about is Property.CONSTTIME}
+        self.settle(_ON_PATHS if outcome.finished else (), outcome.findings - leaks)
+        self.remark(outcome.doubts)
+        verdicts |= {each.about: PART for each in outcome.doubts if verdicts[each.about] == OK}
+        self.remark(leaks, flow.METHOD)
+        if leaks:
+            verdicts[Property.CONSTTIME] = FAIL if self.kernel.consttime else LEAKS
+        elif outcome.finished and not self.kernel.consttime:
+            self.remark([Finding(Property.CONSTTIME, "no leak was found, though @consttime is no")])
+        self.result.method = flow.METHOD
+        self.result.stack_bytes = outcome.stack_bytes if outcome.finished else None
+
+
+def examine(kernel: Kernel, objects: Path | None = None) -> Result:
+    """Audit a kernel. `objects` is where the build may have left it."""
+    try:
+        examination = _Examination(kernel, survey.load(kernel, objects))
+        examination.check_object()
+        examination.check_instructions()
+        if examination.complete:
+            examination.check_paths()
     except LabError as error:
         return Result(kernel, remarks=[Remark("object", None, str(error))])
     return examination.result

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from elftools.elf.constants import SH_FLAGS
 
+from ...proof.findings import Finding, Property
+from ...proof.image import Image, Layout
 from .code import Code, Decoder
-from .findings import Finding, Property
-from .image import Image, Layout
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 
 import iced_x86 as iced
-from iced_x86 import CpuidFeature, EncodingKind, FlowControl, Mnemonic, OpKind, Register, RegisterExt
+from iced_x86 import CpuidFeature, EncodingKind, FlowControl, Mnemonic, OpAccess, OpKind, Register, RegisterExt
 
 from ... import targets
+from ...proof.findings import Finding, Property
+from ...proof.image import Layout
 from .code import Code, Flow, Instruction
-from .findings import Finding, Property
-from .image import Layout
 from .linkage import Protection
 
 PROTECTION = Protection("IBT and SHSTK", 0xC0000002, 3, "endbr64", (bytes.fromhex("f30f1efa"),))
@@ -39,7 +38,8 @@ _MASKED_MOVES = (
     *(Mnemonic.VMASKMOVPS, Mnemonic.VMASKMOVPD, Mnemonic.VPMASKMOVD, Mnemonic.VPMASKMOVQ),
     *(Mnemonic.MASKMOVQ, Mnemonic.MASKMOVDQU, Mnemonic.VMASKMOVDQU),
 )
-_BIT_TESTS = (Mnemonic.BT, Mnemonic.BTC, Mnemonic.BTR, Mnemonic.BTS)
+BIT_TESTS = (Mnemonic.BT, Mnemonic.BTC, Mnemonic.BTR, Mnemonic.BTS)
+WRITES = (OpAccess.WRITE, OpAccess.READ_WRITE, OpAccess.COND_WRITE, OpAccess.READ_COND_WRITE)
 _ANY_ALIGNMENT = (Mnemonic.MOVDQU, Mnemonic.MOVUPS, Mnemonic.MOVUPD, Mnemonic.LDDQU, Mnemonic.MASKMOVDQU)
 _ALIGNED = {number for name, number in vars(Mnemonic).items() if re.match("VMOV(DQA|AP|NT)", name)}
 _INFORMATION = iced.InstructionInfoFactory()
@@ -56,12 +56,6 @@ class Operation:
     registers: list[iced.UsedRegister]
     memory: list[iced.UsedMemory]
     addressing: list[int]  # the registers that decide which bytes it touches
-
-
-@cache
-def whole(register: int) -> int:
-    """Return the largest register that holds this one."""
-    return RegisterExt.full_register(register)  # type: ignore[arg-type]
 
 
 def _raw(image: Layout, address: int) -> iced.Instruction:
@@ -88,7 +82,7 @@ def _addressing(raw: iced.Instruction, memory: list[iced.UsedMemory]) -> list[in
     has_operand = any(raw.op_kind(n) == OpKind.MEMORY for n in range(raw.op_count))
     if has_operand and raw.mnemonic not in (Mnemonic.LEA, Mnemonic.NOP):  # a prefetch uses no memory, but shows
         registers += [raw.memory_base, raw.memory_index, raw.op_mask]
-        if raw.mnemonic in _BIT_TESTS and raw.op1_kind == OpKind.REGISTER:
+        if raw.mnemonic in BIT_TESTS and raw.op1_kind == OpKind.REGISTER:
             registers.append(raw.op1_register)
         if raw.is_vsib and raw.encoding == EncodingKind.VEX:
             registers.append(raw.op2_register)
@@ -111,15 +105,17 @@ def needs_alignment(raw: iced.Instruction) -> bool:
     return iced.MemorySizeExt.size(raw.memory_size) >= 16 and raw.mnemonic not in _ANY_ALIGNMENT
 
 
+def operation(image: Layout, address: int) -> Operation:
+    """Return the details of an instruction."""
+    raw = _raw(image, address)
+    information = _INFORMATION.info(raw)
+    memory = information.used_memory()
+    return Operation(raw, information.used_registers(), memory, _addressing(raw, memory))
+
+
 def operations(image: Layout, code: Code) -> dict[int, Operation]:
     """Return the details of the code's instructions, by address."""
-    found = {}
-    for address in code.instructions:
-        raw = _raw(image, address)
-        information = _INFORMATION.info(raw)
-        memory = information.used_memory()
-        found[address] = Operation(raw, information.used_registers(), memory, _addressing(raw, memory))
-    return found
+    return {address: operation(image, address) for address in code.instructions}
 
 
 def undeclared(details: Mapping[int, Operation], requires: frozenset[str]) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """The README of a folder of kernels, but for its origin."""
 
+from ...proof.record import was_proved
 from . import lean
 from .sources import TEMPLATES, Export, fill, read
 
@@ -8,7 +9,8 @@ def readme(export: Export, *before: str) -> str:
     """Return these templates, then the front's own, then the kernels."""
     rows = [
         f"| `{kernel.name}` | {kernel.architecture} | {kernel.bits} | {kernel.lanes} | "
-        f"{' '.join(sorted(kernel.requires)) or '-'} | {'yes' if kernel.consttime else 'no'} |\n"
+        f"{' '.join(sorted(kernel.requires)) or '-'} | {'yes' if kernel.consttime else 'no'} | "
+        f"{'yes' if was_proved(kernel) else 'no'} |\n"
         for kernel in export.kernels
     ]
     losses = lean.losses(export) if export.lean else []

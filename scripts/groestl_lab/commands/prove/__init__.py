@@ -8,7 +8,7 @@ from pathlib import Path
 from ... import table
 from ...kernels import Kernel
 from ...options import command_parser
-from ...proof import survey
+from ...proof import record, survey
 from . import verdicts
 from .verdicts import NOT_PROVED, PROVED, Verdict
 
@@ -51,11 +51,13 @@ def main(lab: Path, arguments: list[str]) -> int:
     parser = command_parser("prove", __doc__, EXAMPLES, "[FILE...]")
     survey.add_options(parser)
     options = parser.parse_intermixed_args(arguments)
-    kernels, left_out = survey.choose(options, "prove")
+    kernels, left_out = survey.choose(options, "prove", takes_exports=True)
     answers = survey.on_every_core(partial(verdicts.judge, objects=lab.parent / "generated"), kernels, "done with")
     results = list(zip(kernels, answers, strict=True))
     names = list(dict.fromkeys(name for entries in answers for name in entries))
     rows = [_row(kernel, entries, names) for kernel, entries in results]
+    if options.format in ("csv", "json"):
+        rows = [row | {"source": record.fingerprint(kernel)} for row, kernel in zip(rows, kernels, strict=True)]
     failed = [survey.title(kernel) for kernel, entries in results if not _is_proved(entries)]
     if options.format == "json":
         details = [{"entries": {name: asdict(each) for name, each in entries.items()}} for entries in answers]

@@ -64,6 +64,12 @@ class _Trace:
             return 0
         return next((at for table, at in self.terms[term.atoms[0]].items() if factor((table,), term.tables)), None)
 
+    def had(self, wanted: Byte) -> bool:
+        """Tell whether a register held a linear image of a sum."""
+        return isinstance(wanted, Sum) and any(
+            x.atoms == wanted.atoms and factor(x.tables, wanted.tables) for x, _ in self.sums()
+        )
+
     def sums(self) -> Iterator[tuple[Sum, int]]:
         return ((x, at) for x, at in self.made.items() if isinstance(x, Sum))
 
@@ -81,7 +87,9 @@ def _wrong_shift(trace: _Trace, shifted: State) -> Departure | None:
         return None
     wrong = {x.atoms[0] for cell, x in enumerate(shifted) if cell in strays and isinstance(x, Sum)}
     pairs = (
-        at for x, at in trace.sums() if wrong & set(x.atoms) and len({cell_of.get(a, -8) // 8 for a in x.atoms}) == 2
+        at
+        for x, at in trace.sums()
+        if wrong & set(x.atoms) and set(x.atoms) <= cell_of.keys() and len({cell_of[a] // 8 for a in x.atoms}) > 1
     )
     return Departure("ShiftBytes", list(strays), next(pairs, None), "this sums bytes that belong to different columns")
 
@@ -107,8 +115,10 @@ def _in_permutation(trace: _Trace, which: str, state: State) -> Departure | None
         if cells := [cell for cell, output in enumerate(outputs) if trace.image_of(output) is None]:
             if found := _wrong_sbox(trace, inputs, cells):
                 return replace(found, round=number)
+            if trace.had(inputs[cells[0]]):
+                return Departure("SubBytes", cells, None, "no S-box is applied to these bytes", round=number)
             if number == 0:
-                return Departure("its input", cells, None, "no S-box is applied to these bytes", round=0)
+                return Departure("its input", cells, None, "no register ever holds these bytes", round=0)
             return replace(_wrong_shift(trace, shifted) or _wrong_mix(trace, inputs, cells), round=number - 1)
         shifted = shift_bytes(which, outputs)
         state = mix_bytes(shifted)
@@ -117,21 +127,20 @@ def _in_permutation(trace: _Trace, which: str, state: State) -> Departure | None
 
 
 def _wrong_mix(trace: _Trace, wanted: State, cells: list[int]) -> Departure:
-    """Point at the last sum of the right column's bytes that is like none of the right ones."""
+    """Point at the first of the fullest sums of that column's bytes that is like none of the right ones."""
     first = wanted[cells[0]]
     atoms = set(first.atoms) if isinstance(first, Sum) else set()
     right = [x.tables for x in wanted if isinstance(x, Sum) and set(x.atoms) == atoms]
     near = [
-        at
+        (len(x.atoms), at)
         for x, at in trace.sums()
         if x.atoms and set(x.atoms) <= atoms
         if len(x.atoms) < len(atoms) or not any(factor(x.tables, tables) for tables in right)
     ]
     if not near:
         return Departure("ShiftBytes or MixBytes", cells, None)
-    return Departure(
-        "MixBytes", cells, near[-1], "this is the last sum for the first of them; the fault may be earlier"
-    )
+    _, address = max(near, key=lambda each: each[0])
+    return Departure("MixBytes", cells, address, "this is the sum that comes nearest; the fault may be before it")
 
 
 def _in_result(trace: _Trace, differences: Sequence[Difference]) -> Departure:

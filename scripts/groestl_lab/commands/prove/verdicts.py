@@ -58,14 +58,16 @@ def _explained(prover: Prover, obstacle: Obstacle) -> Verdict:
     return _at(prover, verdict, finding.address if finding else None)
 
 
-def judge(kernel: Kernel, objects: Path | None = None) -> dict[str, Verdict]:
-    """Prove a kernel's entry points. `objects` is where the build may have left its object."""
+def judge(kernel: Kernel, objects: Path | None = None, only: Sequence[str] = ()) -> dict[str, Verdict]:
+    """Prove a kernel's entry points, or `only` some. `objects` is where the build may have left its object."""
     try:
         image = survey.load(kernel, objects)
     except LabError as error:
         return dict.fromkeys(REQUIRED, Verdict(NOT_PROVED, str(error)))
     prover = Prover(survey.named_as_in(image, kernel), image)
-    obstacles = {entry: prover.prove(entry) for entry in prover.claims}
+    if survey.exported_kernel(kernel.source):  # a lean export has only some entry points
+        only = only or list(prover.entries)
+    obstacles = {entry: prover.prove(entry) for entry in only or prover.claims}
     return {entry: _explained(prover, each) if each else Verdict(PROVED) for entry, each in obstacles.items()}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from ...proof.algebra import ATOMS, Sum
-from ...proof.contracts import ALIASES, Call, Source
+from ...proof.contracts import ALIASES, KNOWN, Call, Source
 from ...proof.findings import Property
 from ...proof.linear import Word
 from ...proof.machine import Shared
@@ -33,6 +33,7 @@ class Witness:
             return texts if call.lanes > 1 else texts[0]
 
         special = {"count": count, "last": content(f"block {count}")}
+        special["known"] = bytes(sum(map(call.lane(0, 0).given, KNOWN), Word())).hex()  # type: ignore[arg-type]
         special["blocks"] = content(*(f"block {n}" for n in range(count)))
         shown = {name: special[name] if name in special else content(name) for name in call.arguments if name != "NULL"}
         return shown | ({"last": None} if "NULL" in call.arguments else {}) | {"address_mod_4096": call.addresses}
@@ -67,7 +68,7 @@ def _candidates(call: Call, hints: Shared) -> Iterator[Call]:
     """Begin with the plainest calls, and go on to whatever the code was seen to test."""
     one = int("count" in call.arguments)
     plain = replace(call, source=_numbers(0, {}), count=one, addresses=1)
-    turns = sorted({turn + near for turn in hints.counts_tested for near in (0, 1)} - {0, 1, 2, 3})
+    turns = sorted(hints.counts_tested - {0, 1, 2, 3}, reverse=True)
     yield from (replace(plain, count=count) for count in ((0, 1, 2, 3) if one else (0,)))
     for difference in list(hints.data_tested)[:16]:
         yield from (replace(plain, source=_numbers(0, _solved(difference)), count=count) for count in {0, one})
