@@ -13,7 +13,7 @@ _COMMENTS = {
     "; {}\n": ".asm",
     "<!-- {} -->\n": ".md",
     "{}\n\n": "LICENSE",
-    "": "architectures implementors",  # SUPERCOP takes each of their lines for a name
+    "": "implementors",  # SUPERCOP takes each of its lines for a name
 }
 _REMOTE = re.compile(
     r"(?:(?P<scheme>https?|ssh|git)://(?:[^/]*@)?(?P<host>[\w.-]+(?::\d+)?)/|(?:[^/]*@)?(?P<ssh>[\w.-]{2,}):(?!//)/?)"
