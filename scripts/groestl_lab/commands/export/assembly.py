@@ -9,7 +9,7 @@ from .sources import TEMPLATES, Export, Files, flatten
 
 # An entry point in a source for NASM, or for Arm.
 _ENTRY = re.compile(
-    r"^ENTRY (\w+).*?^RETURN\n|^ +\w+ +GLOBAL\(_(\w+)\).*?end_function GLOBAL\(_\2\)\n", re.MULTILINE | re.DOTALL
+    r"^ *ENTRY (\w+).*?^ *RETURN\n|^ +\w+ +GLOBAL\(_(\w+)\).*?end_function GLOBAL\(_\2\)\n", re.MULTILINE | re.DOTALL
 )
 
 

@@ -20,6 +20,8 @@ _DECLARATION = re.compile(
     r"(?:(?:\[\w*\])+;|\([^;{}]*\)(?:;| \{[^\n]*\}| \{[^\n]*\n.*?^\}))\n",
     re.MULTILINE | re.DOTALL,
 )
+_PARENTHESES = r"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
+_UNLESS_LEAN = re.compile(rf"(?<!#define)(?<!#define ) *\bGROESTL_UNLESS_LEAN{_PARENTHESES}")
 _DEFINED = re.compile(r"^(?:#define LIST |(?!static|extern|INLINE|NOT_INLINE)\w[\w *]*[ *])(groestl_\w+)[(\[\n]", re.M)
 
 
@@ -61,7 +63,8 @@ def _kernel_table(export: Export) -> Files:
     def row(kernel: Kernel) -> str:
         without = f" && !defined(WITHOUT_{export.stem(kernel)})" if kernel.architecture else ""
         mark = f"#define GROESTL_NOTHING_TO_SAY_{kernel.bits}\n" if kernel.consttime and kernel.lanes == 1 else ""
-        return f"#if LISTED({kernel.bits}, {kernel.lanes}){without}\n{export.rename(kernel.table_row() + mark)}#endif\n"
+        text = without_extras(kernel.table_row()) if export.entries else kernel.table_row()
+        return f"#if LISTED({kernel.bits}, {kernel.lanes}){without}\n{export.rename(text + mark)}#endif\n"
 
     portable = [describe(LIBRARY / "portable.c", "", "portable", bits) for bits in (256, 512)]
     notice = export.rename(read(TEMPLATES / "c" / "notice.inc"))
@@ -91,6 +94,11 @@ def pruned(texts: list[str], users: str) -> list[str]:
     return [re.sub(r"\n{3,}", "\n\n", text) for text in kept]
 
 
+def without_extras(text: str) -> str:
+    """Return C code without what it marks as not for a lean export."""
+    return _UNLESS_LEAN.sub("", text)
+
+
 def _joined(sources: list[Path], seen: set[Path]) -> list[tuple[Path, str]]:
     """Return the sources in pieces, each after the library's headers that it needs and that are not yet `seen`."""
     pieces = []
@@ -98,7 +106,9 @@ def _joined(sources: list[Path], seen: set[Path]) -> list[tuple[Path, str]]:
         own = set() if source.parent == LIBRARY else {path.name for path in source.parent.iterdir()}
         headers = {path.name: path for path in _library_files() if path.name not in own}
         body = []
-        for at, text in enumerate(re.split(r'^#include "(.*?)"\n', read(source) + "\n", flags=re.MULTILINE)):
+        for at, text in enumerate(
+            re.split(r'^#include "(.*?)"\n', without_extras(read(source)) + "\n", flags=re.MULTILINE)
+        ):
             header = headers.get(text) if at % 2 else None
             if not header:
                 body.append((source, f'#include "{text}"\n' if at % 2 else text))

@@ -4,7 +4,7 @@
 #include "cpu.h"
 #include "padding.h"
 
-enum { PIECE = 16, MOST_WAYS = 4 };
+enum { RUN = 16 /* bytes of one message in a row */, MOST_WAYS = 4 };
 
 // The best kernel whose lanes the messages fill. Four of them gain from AVX2's lanes even on a CPU with AVX-512, so
 // there the rival is the one-message kernel of the same width.
@@ -31,12 +31,12 @@ INLINE const struct groestl_kernel *kernel_for_ways(size_t block, size_t ways) {
 // follows.
 INLINE void gather(size_t block, size_t ways, uint8_t *blocks, const uint8_t *input, size_t length, uint64_t count) {
     static const uint8_t padding[GROESTL_MAX_BLOCK] = {FIRST_PAD_BYTE};
-    for (size_t at = 0; at < block; at += PIECE) {
+    for (size_t at = 0; at < block; at += RUN) {
         for (size_t way = 0; way < ways; way++)
-            memcpy(blocks + way * block + at, at < length ? input + at * ways + way * PIECE : padding + (at - length),
-                   PIECE);
+            memcpy(blocks + way * block + at, at < length ? input + at * ways + way * RUN : padding + (at - length),
+                   RUN);
     }
-    for (size_t way = 0; length < block && way < ways; way++) set_count(block, blocks + way * block, count);
+    for (size_t way = 0; length < block && way < ways; way++) store_big_endian(blocks + (way + 1) * block - 8, count);
 }
 
 // A many-message kernel takes an array of pointers where a one-message kernel takes a pointer.
@@ -45,7 +45,7 @@ INLINE const void *for_kernel(const struct groestl_kernel *kernel, const uint8_t
 }
 
 INLINE int hash_ways(size_t block, size_t ways, uint8_t *output, const uint8_t *input, uint64_t length) {
-    if (length % PIECE) return 1; // so the padding always fits into one block
+    if (length % RUN) return 1; // so the padding always fits into one block
     const struct groestl_kernel *kernel = kernel_for_ways(block, ways);
     _Alignas(64) uint8_t h[MOST_WAYS * GROESTL_MAX_BLOCK], whole[sizeof h], last[sizeof h];
     const uint8_t *wholes[MOST_WAYS], *lasts[MOST_WAYS];
@@ -63,9 +63,9 @@ INLINE int hash_ways(size_t block, size_t ways, uint8_t *output, const uint8_t *
     gather(block, ways, last, input, (size_t)length % block, count + 1);
     for (size_t way = 0; way < ways; way += kernel->lanes)
         kernel->finish(h + way * block, for_kernel(kernel, wholes + way), count > 0, for_kernel(kernel, lasts + way));
-    for (size_t at = 0; at < block / 2; at += PIECE) {
+    for (size_t at = 0; at < block / 2; at += RUN) {
         for (size_t way = 0; way < ways; way++)
-            memcpy(output + at * ways + way * PIECE, h + way * block + block / 2 + at, PIECE);
+            memcpy(output + at * ways + way * RUN, h + way * block + block / 2 + at, RUN);
     }
     return 0;
 }
