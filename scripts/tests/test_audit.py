@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, runner
 
 from groestl_lab.kernels import find_kernels
 
@@ -123,3 +123,15 @@ def test_a_target_without_an_assembler_is_named(audit, tmp_path):
     assert (done.returncode, "Left out: aarch64" in done.stdout) == (0, True)
     done = audit("--target", "aarch64", env=only_nasm)
     assert (done.returncode, "cannot audit aarch64" in done.stderr) == (1, True)
+
+
+def test_an_arm_host_without_the_x86_decoder_leaves_x86_out():
+    start = (
+        "import platform, sys; platform.machine = lambda: 'aarch64'; sys.modules['iced_x86'] = None;"
+        "from groestl_lab import launch; launch.main()"
+    )
+    done = runner(sys.executable, "-c", start)(
+        "audit", "lab", "--kernel", "ttable", "--bits", 256, cwd=ROOT / "scripts"
+    )
+    assert (done.returncode, "Left out: x86_64, as iced-x86 has no wheel" in done.stdout) == (0, True), done.stderr
+    assert "Passed: 1 of 1" in done.stdout

@@ -3,12 +3,14 @@
 from functools import partial
 from pathlib import Path
 
+from ... import targets
 from ...kernels import Kernel
 from ...options import command_parser
 from ...proof import survey
 from ...tools import LabError
 from . import report
-from .examine import ARCHITECTURES, examine
+from .architectures import architecture
+from .examine import examine
 
 EXAMPLES = (
     "groestl-lab audit",
@@ -19,9 +21,20 @@ EXAMPLES = (
 
 
 def _check_tags(kernel: Kernel) -> None:
-    known = ARCHITECTURES[kernel.architecture].FEATURES
+    known = architecture(kernel.architecture).features
     for word in sorted(kernel.requires - set(known)):
         raise LabError(f"{kernel.source}: @requires has `{word}`, but {kernel.architecture} has {' '.join(known)}")
+
+
+def _can_decode_x86() -> bool:
+    """On an x86 host, the import that fails has the library installed."""
+    try:
+        architecture("x86_64")
+    except ImportError:
+        if targets.host() in targets.run_by("x86_64"):
+            raise
+        return False
+    return True
 
 
 def main(lab: Path, arguments: list[str]) -> int:
@@ -31,6 +44,9 @@ def main(lab: Path, arguments: list[str]) -> int:
     parser.add_argument("--static", action="store_true", help="run no kernel on this CPU, as is always so")
     options = parser.parse_intermixed_args(arguments)
     kernels, left_out = survey.choose(options, "audit")
+    arm = [kernel for kernel in kernels if kernel.architecture == "aarch64"]
+    if arm and arm != kernels and not (options.target or options.files or options.load) and not _can_decode_x86():
+        kernels, left_out["x86_64"] = arm, "iced-x86 has no wheel for this host; --target x86_64 tries to build it"
     for kernel in kernels:
         _check_tags(kernel)
     results = survey.on_every_core(partial(examine, objects=lab.parent / "generated"), kernels, "audited")

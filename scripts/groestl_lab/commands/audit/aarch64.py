@@ -10,10 +10,11 @@ from pathlib import Path
 import capstone
 
 from ... import targets
-from ...kernels import assembler
+from ...kernels import Kernel, assemble, assembler
 from ...proof.findings import Finding, Property
 from ...proof.image import Image, Layout
 from ...tools import LabError
+from . import linkage
 from .code import Code, Flow, Instruction
 from .linkage import Protection
 
@@ -114,3 +115,20 @@ def unsigned_returns(image: Image, code: Code, entries: Iterable[int]) -> Iterat
         elif not signed and (each.flow is Flow.CALL or re.search(r"\b([xw]30|lr)\b", each.text)):
             yield Finding(Property.PADS, "the return address leaves x30 unsigned", address)
         pending += [(to, signed) for to in ([each.end] if each.flow is Flow.CALL else each.successors)]
+
+
+def ports(kernel: Kernel) -> Iterator[Finding]:
+    """Find what would go wrong with a prefix, or in a build for another CPU."""
+    yield from linkage.unprefixed(Image(assemble(kernel, f"-DPREFIX={linkage.PREFIX}")))
+    empty = Image(assemble(kernel, "-U__aarch64__"))
+    if empty.code_bytes:
+        yield Finding(Property.PORTS, "no `#if` keeps the code out of a build for another CPU")
+    for finding in linkage.executable_stack(empty):
+        yield Finding(Property.PORTS, f"in a build for another CPU, {finding.message}")
+
+
+def faults(kernel: Kernel, image: Image, code: Code) -> Iterator[Finding]:
+    """Find the instructions that are at fault by themselves, or belie the notes."""
+    yield from undeclared(image, code, kernel.requires)
+    yield from reserved_register(code)
+    yield from unsigned_returns(image, code, image.entries(kernel.symbol).values())

@@ -10,10 +10,10 @@ from ...proof.contracts import REQUIRED
 from ...proof.findings import Finding, Property
 from ...proof.image import Image
 from ...tools import LabError
-from . import aarch64, flow, linkage, ports, x86
+from . import flow, linkage
+from .architectures import architecture
 from .code import follow
 
-ARCHITECTURES = {"x86_64": x86, "aarch64": aarch64}
 OK, FAIL, LEAKS, PART, UNKNOWN, NOT_APPLICABLE = "ok", "FAIL", "leaks", "part", "?", "-"
 _ON_PATHS = (Property.VEX, Property.UNWIND, Property.ABI, Property.BUFFERS, Property.CONSTTIME)
 
@@ -51,10 +51,10 @@ class Result:
 
 class _Examination:
     def __init__(self, kernel: Kernel, image: Image) -> None:
-        self.kernel, self.image = kernel, image
+        self.kernel, self.image, self.architecture = kernel, image, architecture(kernel.architecture)
         self.entries = image.entries(kernel.symbol)
         roots = [*self.entries.values(), *(symbol.span.start for symbol in image.symbols if symbol.function)]
-        self.code = follow(image, roots, ARCHITECTURES[kernel.architecture].decode)
+        self.code = follow(image, roots, self.architecture.decode)
         self.result = Result(kernel, code_bytes=image.code_bytes, table_bytes=image.table_bytes)
         self.complete = self.entries.keys() >= set(REQUIRED) and not self.code.dead_ends and not image.link_faults
 
@@ -80,34 +80,36 @@ class _Examination:
         self.remark(findings)
 
     def check_object(self) -> None:
-        image, code, architecture = self.image, self.code, ARCHITECTURES[self.kernel.architecture]
+        image, code = self.image, self.code
         missing = (f"{self.kernel.symbol}_{entry}" for entry in REQUIRED if entry not in self.entries)
         self.settle(
             (Property.DATA, Property.TEXT, Property.PIC, Property.NX, Property.PADS, Property.SYMBOLS),
             (Finding(Property.SYMBOLS, f"the entry point {name} is missing") for name in missing),
             linkage.writable_data(image),
-            code.dead_ends or linkage.data_in_code(image, code, architecture.decode),
+            code.dead_ends or linkage.data_in_code(image, code, self.architecture.decode),
             image.link_faults,
             linkage.executable_stack(image),
-            linkage.landing_pads(image, self.entries, architecture.PROTECTION),
+            linkage.landing_pads(image, self.entries, self.architecture.protection),
             linkage.symbols(image, code, f"{self.kernel.symbol}_"),
             linkage.missing_unwind_data(image, code),
         )
-        if self.complete:
-            self.settle([Property.PORTS], ports.check(self.kernel))
 
     def check_instructions(self) -> None:
-        image, code, decoded = self.image, self.code, [] if self.code.dead_ends else [Property.ISA]
-        if self.kernel.architecture == "x86_64":
-            operations = x86.operations(image, code)
-            self.settle(decoded, x86.undeclared(operations, self.kernel.requires), x86.mixed_encodings(operations))
-        else:
+        if self.kernel.architecture != "x86_64":
             self.result.verdicts[Property.VEX] = NOT_APPLICABLE
-            self.settle(decoded, aarch64.undeclared(image, code, self.kernel.requires), aarch64.reserved_register(code))
-            self.settle((), aarch64.unsigned_returns(image, code, self.entries.values()))
+        decoded = [] if self.code.dead_ends else [Property.ISA]
+        self.settle(decoded, self.architecture.faults(self.kernel, self.image, self.code))
+
+    def check_ports(self) -> None:
+        try:
+            findings = list(self.architecture.ports(self.kernel))
+        except LabError as error:
+            findings = [Finding(Property.PORTS, f"{self.architecture.other_builds}, {error}")]
+        self.settle([Property.PORTS], findings)
 
     def check_paths(self) -> None:
-        outcome, verdicts = flow.follow(self.kernel, self.image, self.entries), self.result.verdicts
+        outcome = flow.follow(self.kernel, self.image, self.entries, self.architecture.decode_to_run)
+        verdicts = self.result.verdicts
         leaks = {each for each in outcome.findings if each.about is Property.CONSTTIME}
         self.settle(_ON_PATHS if outcome.finished else (), outcome.findings - leaks)
         self.remark(outcome.doubts)
@@ -128,6 +130,7 @@ def examine(kernel: Kernel, objects: Path | None = None) -> Result:
         examination.check_object()
         examination.check_instructions()
         if examination.complete:
+            examination.check_ports()
             examination.check_paths()
     except LabError as error:
         return Result(kernel, remarks=[Remark("object", None, str(error))])

@@ -15,9 +15,8 @@ from ...proof.findings import Finding, Property, Stuck
 from ...proof.image import FrameRule, Image, Layout
 from ...proof.linear import Word, word
 from ...proof.machine import STACK, Convention, Machine, callers
-from ...proof.paths import Explorer
+from ...proof.paths import Decoder, Explorer
 from ...proof.theorem import ARCHITECTURES
-from . import outlines
 
 METHOD = "static"
 _X86_COLUMNS = ["rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", *(f"r{n}" for n in range(8, 16))]
@@ -41,6 +40,11 @@ class Outcome:
         (self.findings if finding.certain else self.doubts).add(finding)
 
 
+def unplaced(address: int) -> Finding:
+    """Return the doubt about an access that an outline cannot place."""
+    return Finding(Property.BUFFERS, "uses memory at an address that is not known to be in bounds", address, False)
+
+
 def _lost_by(rule: FrameRule, m: Machine, registers: Mapping[int, str]) -> Iterator[str]:
     """Yield what an unwinder would get wrong here."""
     base = m.number(m.registers[registers[rule.register]][:8]) if rule.register in registers else None
@@ -62,10 +66,12 @@ def _lost_by(rule: FrameRule, m: Machine, registers: Mapping[int, str]) -> Itera
                 yield name
 
 
-def follow(kernel: Kernel, image: Layout, entries: Mapping[str, int], convention: Convention | None = None) -> Outcome:
+def follow(
+    kernel: Kernel, image: Layout, entries: Mapping[str, int], decode: Decoder, convention: Convention | None = None
+) -> Outcome:
     """Follow all entry points, by default under the ELF platforms' convention."""
     architecture, outcome = ARCHITECTURES[kernel.architecture], Outcome()
-    explorer = Explorer(image, outlines.DECODERS[kernel.architecture])
+    explorer = Explorer(image, decode)
     rules = image.frame_rules if isinstance(image, Image) else {}
     unwound: set[object] = set()
 

@@ -10,6 +10,8 @@ from ...proof.findings import Finding, Property
 from ...proof.image import Image, Layout
 from .code import Code, Decoder
 
+PREFIX = "acme_"
+
 
 @dataclass(frozen=True)
 class Protection:
@@ -97,6 +99,13 @@ def symbols(image: Image, code: Code, prefix: str) -> Iterator[Finding]:
     for each in code.instructions.values():
         if not any(each.end - 1 in function.span for function in functions):
             yield Finding(Property.SYMBOLS, "no function's size covers this instruction", each.address)
+
+
+def unprefixed(layout: Layout) -> Iterator[Finding]:
+    """Find the globals that kept their names in an object that was assembled with PREFIX."""
+    for symbol in layout.symbols:
+        if symbol.exported and not symbol.name.startswith(PREFIX):
+            yield Finding(Property.SYMBOLS, f"-DPREFIX does not rename {symbol.name}")
 
 
 def missing_unwind_data(image: Image, code: Code) -> Iterator[Finding]:

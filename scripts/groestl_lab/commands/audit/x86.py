@@ -8,6 +8,7 @@ import iced_x86 as iced
 from iced_x86 import CpuidFeature, EncodingKind, FlowControl, Mnemonic, OpAccess, OpKind, Register, RegisterExt
 
 from ... import targets
+from ...kernels import Kernel
 from ...proof.findings import Finding, Property
 from ...proof.image import Layout
 from .code import Code, Flow, Instruction
@@ -139,3 +140,10 @@ def mixed_encodings(details: Mapping[int, Operation]) -> Iterator[Finding]:
     legacy = [raw for raw in vectors if raw.encoding == EncodingKind.LEGACY]
     for raw in legacy if len(legacy) < len(vectors) else ():
         yield Finding(Property.VEX, "legacy SSE in a kernel that uses VEX", raw.ip)
+
+
+def faults(kernel: Kernel, image: Layout, code: Code) -> Iterator[Finding]:
+    """Find the instructions that are at fault by themselves."""
+    details = operations(image, code)
+    yield from undeclared(details, kernel.requires)
+    yield from mixed_encodings(details)

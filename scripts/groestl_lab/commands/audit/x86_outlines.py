@@ -1,4 +1,4 @@
-"""Outlines of the instructions that the prover does not know: all that one writes may depend on all that it reads.
+"""Outlines of x86-64 instructions that the prover does not know: all that one writes may depend on all it reads.
 
 That is enough for the audit, which asks where the secret can go. `prove` never uses them.
 """
@@ -13,21 +13,19 @@ from functools import partial
 import iced_x86 as iced
 from iced_x86 import FlowControl, MemorySizeExt, OpAccess, Register
 
-from ...proof import aarch64, integers, words, x86
+from ...proof import integers, words, x86
 from ...proof.algebra import SECRET
-from ...proof.findings import Property
 from ...proof.image import Layout
 from ...proof.instructions import Instruction, Memory
 from ...proof.instructions import Register as Part
 from ...proof.integers import FLAGS, Test
 from ...proof.linear import Number, Word, signed
 from ...proof.machine import Machine
-from ...proof.paths import Decoder
+from .flow import unplaced
 from .x86 import BIT_TESTS, WRITES, Operation, needs_alignment, operation, repeats
 
 _NAMES = {number: re.sub(r"(?<=\d)l$", "b", name.lower()) for name, number in vars(Register).items() if name.isupper()}
 _READS = (OpAccess.READ, OpAccess.COND_READ, OpAccess.READ_WRITE, OpAccess.READ_COND_WRITE, OpAccess.COND_WRITE)
-_UNBOUNDED = "uses memory at an address that is not known to be in bounds"
 
 
 def _parts(*registers: int) -> list[Part]:
@@ -35,7 +33,7 @@ def _parts(*registers: int) -> list[Part]:
     return [x86.REGISTERS[_NAMES[each]][1] for each in registers if _NAMES[each] in x86.REGISTERS]
 
 
-def _x86_memory(image: Layout, raw: iced.Instruction, used: iced.UsedMemory) -> Memory | None:
+def _memory(image: Layout, raw: iced.Instruction, used: iced.UsedMemory) -> Memory | None:
     size = MemorySizeExt.size(used.memory_size)
     if raw.is_vsib or repeats(raw) or not size or raw.segment_prefix or raw.mnemonic in BIT_TESTS:
         return None
@@ -46,16 +44,16 @@ def _x86_memory(image: Layout, raw: iced.Instruction, used: iced.UsedMemory) -> 
     return Memory(size, offset, tuple(parts), size if needs_alignment(raw) else 1)
 
 
-def _x86_outline(image: Layout, details: Operation, m: Machine) -> None:
+def _outline(image: Layout, details: Operation, m: Machine) -> None:
     raw = details.raw
     m.reveal("address", sum((part.read(m) for part in _parts(*details.addressing)), Word()))
     inputs = [part.read(m) for used in details.registers if used.access in _READS for part in _parts(used.register)]
     inputs += [m.registers[FLAGS]] if raw.rflags_read else []
     steps = words.blurred(8, *(part.read(m) for part in _parts(*details.addressing)))
-    places = [(_x86_memory(image, raw, used), used.access) for used in details.memory]
+    places = [(_memory(image, raw, used), used.access) for used in details.memory]
     for place, access in places:
         if not place:
-            m.fault(Property.BUFFERS, _UNBOUNDED, certain=False)
+            m.shared.report(unplaced(m.at))
         if access in _READS:
             inputs.append(place.read(m) if place else (SECRET,))
     result = words.blurred(64, *inputs)
@@ -77,48 +75,9 @@ def _x86_outline(image: Layout, details: Operation, m: Machine) -> None:
     m.owed |= {debt for debt, signs in x86.DEBTS.items() if signs.search(named)}
 
 
-def _decode_x86(image: Layout, address: int) -> Instruction:
+def decode(image: Layout, address: int) -> Instruction:
+    """Return an instruction with its meaning, or else its outline."""
     if (known := x86.decode(image, address)).meaning:
         return known
     details = operation(image, address)
-    return Instruction(details.raw.len, known.text, partial(_x86_outline, image, details))
-
-
-def _aarch64_outline(text: str, m: Machine) -> None:
-    name, _, operands = text.partition(" ")
-    before, is_access, address = re.sub(r"\[\d\w*\]", "", operands).partition("[")
-    named, addressing = (
-        [
-            re.sub("^w", "x", re.sub("^[bhsdq](?=\\d)", "v", each))
-            for each in re.findall(r"\b(?:[wxbhsdqv]\d+|sp)\b", part)
-        ]
-        for part in (before, address)
-    )
-    only_compares = re.fullmatch(r"f?c?cm[np]e?|tst|msr", name)
-    replaces = not only_compares and re.match(r"[wx]\d", operands) and not name.startswith(("bf", "aut", "pac", "xpac"))
-    inputs = [m.registers[each] for each in named[bool(replaces) :]]
-    inputs += [m.registers[FLAGS]] if re.fullmatch(r"b\.\w+|f?c(s|c|in|neg).*|(adc|sbc|ngc)s?|mrs", name) else []
-    written = [] if only_compares else named[:1]
-    if is_access:
-        m.reveal("address", sum((m.registers[each] for each in addressing), Word()))
-        m.fault(Property.BUFFERS, _UNBOUNDED, certain=False)
-        only_reads = re.fullmatch(r"ld(\dr?|[nx]?p|[uta]?rs?[bhw]?|psw)|prfu?m", name)
-        if not only_reads and m.split_pointer(m.number(m.registers[addressing[0]]) or Number())[0] in m.shared.views:
-            raise m.stuck(Property.ABI, "this store to the stack is not known, so the frame cannot be followed")
-        written, inputs = [] if name.startswith("st") else named, [(SECRET,)]
-        if not address.endswith("]"):  # writeback
-            m.registers[addressing[0]] = words.blurred(8, *(m.registers[each] for each in addressing))
-    result = words.blurred(16, *inputs)
-    if name.startswith("b."):
-        integers.branch(m, result[0], int(operands.lstrip("#"), 0))
-    m.registers |= {each: result[: len(m.registers[each])] for each in written}
-    if only_compares or re.fullmatch(r"(add|sub|adc|sbc|and|bic|neg|ngc)s", name):
-        integers.set_flags(m, (), Test.NOTHING, result)
-
-
-def _decode_aarch64(image: Layout, address: int) -> Instruction:
-    known = aarch64.decode(image, address)
-    return known if known.meaning else Instruction(4, known.text, partial(_aarch64_outline, known.text))
-
-
-DECODERS: dict[str, Decoder] = {"x86_64": _decode_x86, "aarch64": _decode_aarch64}
+    return Instruction(details.raw.len, known.text, partial(_outline, image, details))

@@ -1,4 +1,4 @@
-"""Assemble a kernel as another project would: with a prefix, for Win64, or for a CPU that is not its own."""
+"""An x86-64 kernel as another project would assemble it: with a prefix, and for Win64."""
 
 import struct
 from collections.abc import Iterator
@@ -8,13 +8,12 @@ from iced_x86 import Register
 from ...kernels import Kernel, assemble
 from ...proof.contracts import REQUIRED
 from ...proof.findings import Finding, Property
-from ...proof.image import Image, Layout, Relocation, Symbol
+from ...proof.image import Layout, Relocation, Symbol
 from ...proof.x86 import WIN64
-from ...tools import LabError
-from . import flow, linkage, x86
+from . import flow, linkage, x86, x86_outlines
 from .code import Code, Flow, follow
+from .linkage import PREFIX
 
-_PREFIX = "acme_"
 _WINDOWS_PAGE = 4096
 
 
@@ -56,30 +55,24 @@ class _Coff(Layout):
         self.unwindable = [range(*ends) for ends in struct.iter_unpack("<II4x", tables[: len(tables) // 12 * 12])]
 
 
-def _unprefixed(layout: Layout) -> Iterator[Finding]:
-    for symbol in layout.symbols:
-        if symbol.exported and not symbol.name.startswith(_PREFIX):
-            yield Finding(Property.SYMBOLS, f"-DPREFIX does not rename {symbol.name}")
-
-
 def _on_win64(code: Code, findings: list[Finding]) -> Iterator[Finding]:
     """The addresses would mean nothing in the ELF object, so the first instruction goes into the message."""
-    for message, address in {
-        each.message: each.address for each in sorted(findings, key=lambda each: -(each.address or 0))
-    }.items():
+    last_to_first = sorted(findings, key=lambda each: -(each.address or 0))
+    for message, address in {each.message: each.address for each in last_to_first}.items():
         instruction = code.instructions.get(address or 0)
         yield Finding(Property.PORTS, f"on Win64, {message}" + (f" (`{instruction.text}`)" if instruction else ""))
 
 
-def _win64(kernel: Kernel) -> Iterator[Finding]:
-    coff = _Coff(assemble(kernel, "-f", "win64", f"-DPREFIX={_PREFIX}"))
-    yield from _unprefixed(coff)
-    entries = coff.entries(kernel.symbol) | coff.entries(_PREFIX + kernel.symbol)
+def check(kernel: Kernel) -> Iterator[Finding]:
+    """Find what would go wrong on Windows, or with a prefix."""
+    coff = _Coff(assemble(kernel, "-f", "win64", f"-DPREFIX={PREFIX}"))
+    yield from linkage.unprefixed(coff)
+    entries = coff.entries(kernel.symbol) | coff.entries(PREFIX + kernel.symbol)
     code = follow(coff, entries.values(), x86.decode)
     missing = (Finding(Property.PORTS, f"{entry} is missing") for entry in REQUIRED if entry not in entries)
     if not (findings := [*missing, *code.dead_ends]):
         operations = x86.operations(coff, code)
-        outcome = flow.follow(kernel, coff, entries, WIN64)
+        outcome = flow.follow(kernel, coff, entries, x86_outlines.decode, WIN64)
         findings = [*(each for each in outcome.findings if each.about is Property.ABI), *linkage.writable_data(coff)]
         if outcome.stack_bytes > _WINDOWS_PAGE:
             findings.append(Finding(Property.PORTS, "a frame larger than a page can step over the stack's guard"))
@@ -89,21 +82,3 @@ def _win64(kernel: Kernel) -> Iterator[Finding]:
             if moves_stack and not any(address in span for span in coff.unwindable):
                 findings.append(Finding(Property.PORTS, "a function with a frame has no entry in .pdata", address))
     yield from _on_win64(code, findings)
-
-
-def _another_cpu(kernel: Kernel) -> Iterator[Finding]:
-    yield from _unprefixed(Image(assemble(kernel, f"-DPREFIX={_PREFIX}")))
-    empty = Image(assemble(kernel, "-U__aarch64__"))
-    if empty.code_bytes:
-        yield Finding(Property.PORTS, "no `#if` keeps the code out of a build for another CPU")
-    for finding in linkage.executable_stack(empty):
-        yield Finding(Property.PORTS, f"in a build for another CPU, {finding.message}")
-
-
-def check(kernel: Kernel) -> list[Finding]:
-    """Find what would go wrong in those builds."""
-    is_x86 = kernel.architecture == "x86_64"
-    try:
-        return list(_win64(kernel) if is_x86 else _another_cpu(kernel))
-    except LabError as error:
-        return [Finding(Property.PORTS, f"{'for Win64' if is_x86 else 'with a prefix, or for another CPU'}, {error}")]

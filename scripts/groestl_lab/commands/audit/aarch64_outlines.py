@@ -1,0 +1,66 @@
+"""Outlines of the AArch64 instructions that the prover does not know, read off their text.
+
+The first register is written, and may depend on all that are named. That is enough for the audit, which asks where the
+secret can go. `prove` never uses them.
+"""
+
+import re
+from functools import partial
+
+from ...proof import aarch64, integers, words
+from ...proof.algebra import SECRET
+from ...proof.findings import Property
+from ...proof.image import Layout
+from ...proof.instructions import Instruction
+from ...proof.integers import FLAGS, Test
+from ...proof.linear import Number, Word
+from ...proof.machine import Machine
+from .flow import unplaced
+
+_ONLY_COMPARES = re.compile(r"f?c?cm[np]e?|tst|msr")
+_ALSO_SETS_FLAGS = re.compile(r"(add|sub|adc|sbc|and|bic|neg|ngc)s")
+_READS_FLAGS = re.compile(r"b\.\w+|f?c(s|c|in|neg).*|(adc|sbc|ngc)s?|mrs")
+_ONLY_LOADS = re.compile(r"ld(\dr?|[nx]?p|[uta]?rs?[bhw]?|psw)|prfu?m")
+_KEEPS_SOME_BITS = ("bf", "aut", "pac", "xpac")
+
+
+def _registers(text: str) -> list[str]:
+    """Return the whole registers that some operands name."""
+    found = re.findall(r"\b(?:([wx])|[bhsdqv])(\d+)\b|\bw?(sp)\b", text)
+    return [sp or f"{'x' if integer else 'v'}{number}" for integer, number, sp in found]
+
+
+def _access(name: str, named: list[str], address: str, m: Machine) -> None:
+    addressing = _registers(address)
+    m.reveal("address", parts := sum((m.registers[each] for each in addressing), Word()))
+    m.shared.report(unplaced(m.at))
+    region, _ = m.split_pointer(m.number(parts[:8]) or Number())
+    if region in m.shared.views and not _ONLY_LOADS.fullmatch(name):
+        raise m.stuck(Property.ABI, "this store to the stack is not known, so the frame cannot be followed")
+    if not address.endswith("]"):  # writeback
+        m.registers[addressing[0]] = words.blurred(8, parts)
+    if not name.startswith("st"):
+        m.registers |= {each: (SECRET,) * len(m.registers[each]) for each in named}
+
+
+def _outline(text: str, m: Machine) -> None:
+    name, _, operands = text.partition(" ")
+    before, _, address = re.sub(r"\[\d\w*\]", "", operands).partition("[")
+    named, only_compares = _registers(before), _ONLY_COMPARES.fullmatch(name)
+    if _registers(address):
+        return _access(name, named, address, m)
+    replaces = not only_compares and re.match(r"[wx]\d", operands) and not name.startswith(_KEEPS_SOME_BITS)
+    inputs = named[bool(replaces) :] + [FLAGS] * bool(_READS_FLAGS.fullmatch(name))
+    result = (SECRET,) * 16 if name.startswith("ld") else words.blurred(16, *(m.registers[each] for each in inputs))
+    if name.startswith("b."):
+        integers.branch(m, result[0], int(operands.lstrip("#"), 0))
+    if named and not only_compares:
+        m.registers[named[0]] = result[: len(m.registers[named[0]])]
+    if only_compares or _ALSO_SETS_FLAGS.fullmatch(name):
+        integers.set_flags(m, (), Test.NOTHING, result)
+
+
+def decode(image: Layout, address: int) -> Instruction:
+    """Return an instruction with its meaning, or else its outline."""
+    known = aarch64.decode(image, address)
+    return known if known.meaning else Instruction(4, known.text, partial(_outline, known.text))
