@@ -20,12 +20,24 @@ void complain(const char *format, ...) {
     va_end(arguments);
 }
 
+void (*before_quitting)(void);
+
 void quit(enum status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     say(format, arguments);
     va_end(arguments);
+    if (before_quitting) before_quitting();
     _exit((int)status);
+}
+
+char *text_of(const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0) text = NULL;
+    va_end(arguments);
+    return present(text);
 }
 
 void flush_output(void) {

@@ -1,6 +1,5 @@
 // Reading the command line.
 #include "cli.h"
-#include "measure/measure.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -94,32 +93,46 @@ unsigned read_digest_size(const char *text) {
     return (unsigned)bits;
 }
 
-static size_t read_size_item(const char *text) { return read_digest_size(text); }
-
-static size_t read_length_item(const char *text) {
-    uint64_t length = LENGTH_LONG;
-    if (strcmp(text, "long") != 0 && !is_number(text, 1, MAX_LENGTH, &length))
-        quit(WRONG_CALL, "bad length '%s': give a number of bytes from 1 to %d, or long", text, MAX_LENGTH);
-    return (size_t)length;
+void add_to_list(struct numbers *list, size_t value) {
+    size_t seen = 0;
+    while (seen < list->count && list->at[seen] != value) seen++;
+    if (seen == MAX_LIST) quit(WRONG_CALL, "a list has more than %d values", MAX_LIST);
+    if (seen == list->count) list->at[list->count++] = value;
 }
 
-static struct numbers read_list(const char *text, size_t (*read_item)(const char *)) {
+static void add_size(struct numbers *list, const char *text) { add_to_list(list, read_digest_size(text)); }
+
+static void add_lengths(struct numbers *list, const char *text) {
+    uint64_t first = LENGTH_LONG, last = LENGTH_LONG, step = 1;
+    char *copy = present(strdup(text)), *by = copy, *to = strsep(&by, ":");
+    const char *from = strsep(&to, "-");
+    const bool is_range = is_number(from, 0, MAX_LENGTH, &first) &&
+                          is_number(to ? to : from, first, MAX_LENGTH, &last) &&
+                          (!by || (to && is_number(by, 1, MAX_LENGTH, &step)));
+    free(copy);
+    if (strcmp(text, "long") == 0)
+        first = last = LENGTH_LONG;
+    else if (!is_range)
+        quit(WRONG_CALL,
+             "bad length '%s': give long, a number of bytes from 0 to %d, or a rising range such as 1-256 "
+             "or 64-4096:64",
+             text, MAX_LENGTH);
+    for (; first <= last; first += step) add_to_list(list, (size_t)first);
+}
+
+static struct numbers read_list(const char *text, void (*add_item)(struct numbers *, const char *)) {
     struct numbers list = {0};
     char *copy = present(strdup(text));
     for (char *rest = copy; rest;) {
         const char *item = strsep(&rest, ",");
-        const size_t value = read_item(item + strspn(item, " "));
-        size_t seen = 0;
-        while (seen < list.count && list.at[seen] != value) seen++;
-        if (seen == MAX_LIST) quit(WRONG_CALL, "a list has more than %d values", MAX_LIST);
-        if (seen == list.count) list.at[list.count++] = value;
+        add_item(&list, item + strspn(item, " "));
     }
     free(copy);
     return list;
 }
 
-struct numbers read_digest_sizes(const char *text) { return read_list(text, read_size_item); }
-struct numbers read_lengths(const char *text) { return read_list(text, read_length_item); }
+struct numbers read_digest_sizes(const char *text) { return read_list(text, add_size); }
+struct numbers read_lengths(const char *text) { return read_list(text, add_lengths); }
 
 size_t read_message_count(const char *text, const struct numbers *lengths) {
     const size_t messages = (size_t)read_number("messages", text, 1, MAX_MESSAGES);

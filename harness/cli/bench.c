@@ -6,13 +6,14 @@ static const char HELP[] =
     "Usage: groestl-lab bench [OPTION...]\n\n"
     "Checks the kernels, then measures the cycles/byte of the whole hash with each that passed.\n\n"
     "Options:\n"
-    "  --kernel GLOB      Only these kernels; may repeat\n"
-    "  --load FILE        Also race your own code: a kernel's source, a shared object with\n"
-    "                     crypto_hash, or a SUPERCOP folder; may repeat\n"
+    "  --kernel GLOB      Only these kernels; may repeat\n" GUEST_HELP
     "  --peers            Add OpenSSL's SHA-256, SHA-512, SHA3-256 and BLAKE2b, for scale\n"
     "  --bits LIST        Digest sizes (default 256,512)\n"
-    "  --lengths LIST     Message lengths in bytes (default 8,64,80,200,576,1536,4096,long).\n"
-    "                     long is the slope from 4096 to 16384 bytes, without the fixed cost\n"
+    "  --lengths LIST     Message lengths in bytes (default 8,64,80,200,576,1536,4096,long), or\n"
+    "                     ranges such as 0-256 and 64-4096:64; up to 5000 in all. long is the\n"
+    "                     slope from 4096 to 16384 bytes, without the fixed cost\n"
+    "  --entry NAME       hash (default), or a kernel's bare compress or permute\n"
+    "  --baseline KERNEL  Give each row's speed-up over this one, with a confidence interval\n"
     "  --messages N       Hash N messages in each call, which brings in the many-message\n"
     "                     kernels (default 1)\n"
     "  --cold             Evict code, tables and message from the caches before each call\n"
@@ -28,27 +29,38 @@ static const char HELP[] =
     "  groestl-lab bench\n"
     "  groestl-lab bench --kernel 'avx*' --kernel ttable --bits 256 --lengths 64,long\n"
     "  groestl-lab bench --load my-kernel.asm --peers\n"
+    "  groestl-lab bench --load my-kernel.asm --define UNROLL=1,2,5 --baseline avx\n"
     "  groestl-lab bench --messages 16 --output batch.json\n";
 
-static enum format format_of_file(const char *path, enum format otherwise) {
-    const char *ending = strrchr(path, '.');
-    if (!ending) return otherwise;
-    return strcasecmp(ending, ".json") == 0  ? FORMAT_JSON
-           : strcasecmp(ending, ".csv") == 0 ? FORMAT_CSV
-           : strcasecmp(ending, ".md") == 0  ? FORMAT_MARKDOWN
-                                             : otherwise;
+// A bare entry point takes whole blocks, and permute just one.
+static struct numbers lengths_for(const struct numbers *asked, enum entry_point entry, size_t block) {
+    if (entry == ENTRY_HASH) return *asked;
+    struct numbers whole = {0};
+    for (size_t i = 0; i < asked->count; i++)
+        add_to_list(&whole, entry == ENTRY_PERMUTE ? block : (asked->at[i] + block - 1) / block * block);
+    return whole;
 }
 
-static void add_row(struct results *results, const struct hasher *hasher, unsigned bits, const char *cause) {
-    struct cell *cells = allocate(results->lengths.count, sizeof *cells);
-    for (size_t i = 0; i < results->lengths.count; i++)
-        cells[i] = (struct cell){
-            .hasher = hasher, .bits = bits, .length = results->lengths.at[i], .messages = results->selection.messages};
+static void add_row(struct results *results, const struct numbers *asked, struct row row) {
+    const struct numbers lengths = lengths_for(asked, results->setup.entry, hasher_block_size(row.hasher));
+    row.lengths = lengths.count;
+    row.cells = allocate(lengths.count, sizeof *row.cells);
+    for (size_t i = 0; i < lengths.count; i++)
+        row.cells[i] = (struct cell){
+            .hasher = row.hasher, .bits = row.bits, .length = lengths.at[i], .messages = results->selection.messages};
     results->rows = grow(results->rows, results->count, sizeof *results->rows);
-    results->rows[results->count++] = (struct row){hasher, bits, cause, cells};
+    results->rows[results->count++] = row;
 }
 
-static void add_checked_rows(struct results *results, const struct hashers *hashers, unsigned timeout) {
+static void insist_on_one_baseline(const struct hashers *chosen, const char *pattern) {
+    for (const struct hasher *a = chosen->at; a < chosen->at + chosen->count; a++)
+        for (const struct hasher *b = chosen->at; b < a; b++)
+            if (goes_by(a, pattern) && goes_by(b, pattern) && hasher_gives(b, a->only_bits ? a->only_bits : a->family))
+                quit(WRONG_CALL, "--baseline '%s' matches both '%s' and '%s'; give one", pattern, b->name, a->name);
+}
+
+static void add_checked_rows(struct results *results, const struct hashers *hashers, const struct numbers *lengths,
+                             unsigned timeout) {
     const struct selection *selection = &results->selection;
     const bool quick = results->setup.simulator || inspect_machine(false)->is_emulated;
     static const struct verdict *verdicts; // the rows point into them
@@ -58,7 +70,9 @@ static void add_checked_rows(struct results *results, const struct hashers *hash
             const unsigned bits = (unsigned)selection->bits.at[size];
             const bool failed = hasher_runs(&hashers->at[i]) && !verdicts[i].passed;
             if (hasher_gives(&hashers->at[i], bits))
-                add_row(results, &hashers->at[i], bits, failed ? verdicts[i].cause : NULL);
+                add_row(
+                    results, lengths,
+                    (struct row){.hasher = &hashers->at[i], .bits = bits, .cause = failed ? verdicts[i].cause : NULL});
         }
 }
 
@@ -75,18 +89,20 @@ static void write_document(FILE *out, const void *content) {
 enum status run_bench(int argc, char **argv, const struct target *target) {
     static struct results results = {.session.progress = set_progress};
     static struct hashers chosen, peers;
-    static struct words loads;
+    static struct guests guests;
     struct selection *selection = &results.selection;
     struct setup *setup = &results.setup;
-    const char *bits = NULL, *lengths = "8,64,80,200,576,1536,4096,long", *messages = "1", *seconds = "5";
+    const char *bits = NULL, *lengths_text = NULL, *entry = "hash", *messages = "1", *seconds = "5";
     const char *algorithm = "groestl", *clock_name = NULL, *timeout_text = NULL, *format_name = NULL, *output = NULL;
     bool with_peers = false;
     *setup = (struct setup){.argc = argc, .argv = argv, .simulator = target->simulator};
     const struct flag flags[] = {{"kernel", .values = &selection->patterns},
-                                 {"load", .values = &loads},
+                                 GUEST_FLAGS(guests),
                                  {"peers", .on = &with_peers},
                                  {"bits", .value = &bits},
-                                 {"lengths", .value = &lengths},
+                                 {"lengths", .value = &lengths_text},
+                                 {"entry", .value = &entry},
+                                 {"baseline", .value = &selection->baseline},
                                  {"messages", .value = &messages},
                                  {"cold", .on = &setup->cold},
                                  {"algorithm", .value = &algorithm},
@@ -97,10 +113,12 @@ enum status run_bench(int argc, char **argv, const struct target *target) {
                                  {"output", .value = &output},
                                  {0}};
     read_flags(argc, argv, flags, HELP, false);
-    results.lengths = read_lengths(lengths);
+    results.session.entry = selection->entry = setup->entry = read_choice("entry", entry, ENTRY_NAMES, ENTRY_POINTS);
+    const char *usual = setup->entry == ENTRY_HASH ? "8,64,80,200,576,1536,4096,long" : "64,128,1024,4096,long";
+    const struct numbers lengths = read_lengths(lengths_text ? lengths_text : usual);
     results.session.seconds = read_seconds(seconds);
     selection->bits = read_digest_sizes(bits ? bits : DEFAULT_BITS);
-    selection->messages = read_message_count(messages, &results.lengths);
+    selection->messages = read_message_count(messages, &lengths);
     selection->algorithm = read_algorithm(algorithm);
     const unsigned timeout = read_timeout(timeout_text);
     const enum clock_kind kind = read_clock(clock_name);
@@ -108,13 +126,19 @@ enum status run_bench(int argc, char **argv, const struct target *target) {
     if (setup->simulator && (clock_name || setup->cold || with_peers))
         quit(WRONG_CALL, "--clock, --cold and --peers are for the lab that runs on this CPU, not in %s",
              setup->simulator->name);
+    if (setup->entry != ENTRY_HASH && (with_peers || setup->simulator))
+        quit(WRONG_CALL, "--entry %s is for kernels that run on this CPU, and takes no --peers", entry);
+    enum format saved_as = output ? format_of_file(output) : FORMAT_COUNT;
+    if (saved_as == FORMAT_COUNT) saved_as = format_name ? format : FORMAT_JSON;
     if (output) insist_on_writable(output);
-    select_hashers(&chosen, with_guests(target, &loads, selection, bits, timeout), selection);
+    select_hashers(&chosen, with_guests(target, &guests, selection, bits, timeout), selection);
+    if (selection->baseline) insist_on_one_baseline(&chosen, selection->baseline);
     if (with_peers) add_openssl_hashers(&peers);
 
     // The checks use every core, so the process is pinned only after them.
-    add_checked_rows(&results, &chosen, timeout);
-    for (size_t i = 0; i < peers.count; i++) add_row(&results, &peers.at[i], peers.at[i].only_bits, NULL);
+    add_checked_rows(&results, &chosen, &lengths, timeout);
+    for (size_t i = 0; i < peers.count; i++)
+        add_row(&results, &lengths, (struct row){.hasher = &peers.at[i], .bits = peers.at[i].only_bits});
     setup->machine = machine_of(target, true);
     find_clock(setup, kind, format);
     results.session.cold = setup->cold;
@@ -123,9 +147,7 @@ enum status run_bench(int argc, char **argv, const struct target *target) {
 
     print_results(stdout, &results, format);
     if (!is_for_people(format)) print_advice(stderr, &results, "groestl-lab: ");
-    if (output)
-        save_file(output, write_document,
-                  &(struct document){&results, format_of_file(output, format_name ? format : FORMAT_JSON)});
+    if (output) save_file(output, write_document, &(struct document){&results, saved_as});
     for (size_t i = 0; i < results.count; i++)
         if (results.rows[i].cause) return FAILURE;
     return SUCCESS;

@@ -9,9 +9,7 @@ static const char HELP[] = "Usage: groestl-lab check [OPTION...] [FILE or FOLDER
                            "LongMsgKAT, MonteCarlo, ExtremelyLongMsgKAT) or folders of them, it runs those instead.\n"
                            "A line of such a file may have up to 1048576 characters.\n\n"
                            "Options:\n"
-                           "  --kernel GLOB      Only these kernels; may repeat\n"
-                           "  --load FILE        Also check your own code: a kernel's source, a shared object with\n"
-                           "                     crypto_hash, or a SUPERCOP folder; may repeat\n"
+                           "  --kernel GLOB      Only these kernels; may repeat\n" GUEST_HELP
                            "  --bits LIST        Only the families of these digest sizes (default 256,512)\n"
                            "  --algorithm NAME   What the files and kernels are: groestl (default), groestl0\n"
                            "                     or, for the hardware cores, fugue256\n"
@@ -41,6 +39,7 @@ static bool has_failed(const struct hasher *hasher, const struct verdict *verdic
 static void print_prove_command(const struct hasher *hasher) {
     const char *ending = hasher->loaded_from ? strrchr(hasher->loaded_from, '.') : NULL;
     const bool has_source = !hasher->loaded_from || (ending && (!strcmp(ending, ".asm") || !strcmp(ending, ".S")));
+    if (hasher->loaded_from && *hasher->origin.defines) return; // it would prove the file as it stands
     if (!CAN_PROVE || !hasher->kernel || !has_source || !strcmp(hasher->name, "portable")) return;
     fputs("  To find the mistake: ", stderr);
     fputs(quoted(program_path), stderr);
@@ -49,13 +48,20 @@ static void print_prove_command(const struct hasher *hasher) {
     fprintf(stderr, " --bits %u\n", hasher->family);
 }
 
+static void print_how_to_load(const struct hasher *hasher) {
+    fprintf(stderr, " --load %s", quoted(hasher->loaded_from));
+    if (*hasher->origin.cflags) fprintf(stderr, " --cflags %s", quoted(hasher->origin.cflags));
+    char *defines = present(strdup(hasher->origin.defines));
+    for (char *rest = defines; rest && *rest;) fprintf(stderr, " --define %s", quoted(strsep(&rest, " ")));
+    free(defines);
+}
+
 static void print_repeat_command(const struct hasher *hasher, const struct plan *plan, const char *path) {
     fputs("  To repeat it: ", stderr);
     fputs(quoted(program_path), stderr);
     fputs(" check --kernel ", stderr);
     fputs(quoted(hasher->loaded_from ? hasher->loaded_from : hasher->name), stderr);
-    if (hasher->loaded_from) fputs(" --load ", stderr);
-    if (hasher->loaded_from) fputs(quoted(hasher->loaded_from), stderr);
+    if (hasher->loaded_from) print_how_to_load(hasher);
     fprintf(stderr, " --bits %u --seed %" PRIu64, hasher->only_bits ? hasher->only_bits : hasher->family, plan->seed);
     if (hasher->algorithm != GROESTL) fprintf(stderr, " --algorithm %s", ALGORITHM_NAMES[hasher->algorithm]);
     fprintf(stderr, "%s%s%s", plan->quick ? " --quick" : "", plan->slow ? " --slow" : "", path ? " " : "");
@@ -135,6 +141,8 @@ static void add_detail(struct table *table, const struct hasher *hasher, const s
         add_text(table, "this CPU lacks %s", hasher->lacks);
     else if (hasher->defect)
         add_text(table, "%s", hasher->defect);
+    else if (!verdict->passed && verdict->check == CHECK_COUNT)
+        add_text(table, "%s", verdict->cause);
     else if (!verdict->passed)
         add_text(table, "%s: %s", CHECK_NAMES[verdict->check], verdict->cause);
     else if (verdict->skipped && !hasher->init)
@@ -186,12 +194,23 @@ static void warn_of_unchecked_files(const struct kat_set *answers, const struct 
     }
 }
 
+// `bench` and `ebash` make allowances for these. Here they are faults.
+static void fail_restricted(const struct hasher *hasher, struct verdict *verdict) {
+    if (!verdict->passed || !hasher->restrictions) return;
+    verdict->passed = false;
+    verdict->check = hasher->restrictions & ALIGNED_INPUT ? CHECK_ALIGNMENT : CHECK_COUNT;
+    snprintf(verdict->cause, CAUSE_TEXT, "its digests are right, but it %s",
+             describe_restrictions(hasher->restrictions));
+    complain("%s (%u) FAILED: %s", hasher->name, hasher->family, verdict->cause);
+}
+
 static enum status report(const struct target *target, const struct hashers *hashers, const struct plan *plan,
                           enum format format) {
     if (is_for_people(format))
         printf("Checking %s on %s, seed %" PRIu64 ". The numbers count cases.\n\n",
                ALGORITHM_TITLES[hashers->at[0].algorithm], machine_title(machine_of(target, false)), plan->seed);
     struct verdict *verdicts = check_and_explain(hashers, plan);
+    for (size_t i = 0; i < hashers->count; i++) fail_restricted(&hashers->at[i], &verdicts[i]);
     print_verdicts(hashers, verdicts, plan, format);
     size_t outcomes[OUTCOME_COUNT] = {0};
     for (size_t i = 0; i < hashers->count; i++) outcomes[outcome_of(&hashers->at[i], &verdicts[i])]++;
@@ -207,10 +226,10 @@ enum status run_check(int argc, char **argv, const struct target *target) {
     struct selection selection = {0};
     struct kat_set answers = {0};
     struct plan plan = {.answers = &answers};
-    static struct words loads;
+    static struct guests guests;
     const char *bits = NULL, *algorithm = "groestl", *format_name = "table", *seed = NULL, *timeout = NULL;
     const struct flag flags[] = {{"kernel", .values = &selection.patterns},
-                                 {"load", .values = &loads},
+                                 GUEST_FLAGS(guests),
                                  {"bits", .value = &bits},
                                  {"algorithm", .value = &algorithm},
                                  {"slow", .on = &plan.slow},
@@ -227,7 +246,7 @@ enum status run_check(int argc, char **argv, const struct target *target) {
     plan.answers_only = first_path < argc;
     const enum format format = read_format(format_name);
     static struct hashers chosen;
-    select_hashers(&chosen, with_guests(target, &loads, &selection, bits, plan.timeout), &selection);
+    select_hashers(&chosen, with_guests(target, &guests, &selection, bits, plan.timeout), &selection);
 
     bool readable = true;
     for (int i = first_path; i < argc; i++) readable &= kat_add_path(&answers, argv[i]);

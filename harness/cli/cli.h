@@ -5,6 +5,7 @@
 #include "base/messages.h"
 #include "check/check.h"
 #include "measure/machine.h"
+#include "measure/measure.h"
 #include "table.h"
 
 // What a lab drives: this CPU, or a simulator's chip.
@@ -43,7 +44,7 @@ int read_flags(int argc, char **argv, const struct flag *flags, const char *help
 
 // These quit on a bad value.
 #define DEFAULT_BITS "256,512"
-enum { MAX_LIST = 1024, MAX_LENGTH = 1 << 28, MAX_MESSAGES = 1 << 16 };
+enum { MAX_LIST = 5000, MAX_LENGTH = 1 << 28, MAX_MESSAGES = 1 << 16 };
 struct numbers {
     size_t count, at[MAX_LIST];
 };
@@ -55,6 +56,7 @@ enum format read_format(const char *text);
 enum algorithm read_algorithm(const char *text);
 unsigned read_digest_size(const char *text);
 struct numbers read_digest_sizes(const char *text);
+void add_to_list(struct numbers *list, size_t value); // unless it is there
 struct numbers read_lengths(const char *text);
 size_t read_message_count(const char *text, const struct numbers *lengths);
 
@@ -64,19 +66,38 @@ struct selection {
     struct words patterns; // none means every hasher; loaded ones are always chosen
     struct numbers bits;
     enum algorithm algorithm;
-    size_t messages;  // 0 if they are not to be timed
-    bool listed_only; // so it is no error if none of them runs here
+    size_t messages; // 0 if they are not to be timed
+    enum entry_point entry;
+    const char *baseline; // is chosen too; may be NULL
+    bool listed_only;     // so it is no error if none of them runs here
 };
 void select_hashers(struct hashers *chosen, const struct hashers *all, const struct selection *selection);
+bool goes_by(const struct hasher *hasher, const char *pattern);
 
 // `pin` is as for inspect_machine.
 const struct machine *machine_of(const struct target *target, bool pin);
 
 // load.c
 
-// The target's hashers and the code at `paths`. Unless `bits_given`, the selection gains the digest sizes that this
-// code gives.
-const struct hashers *with_guests(const struct target *target, const struct words *paths, struct selection *selection,
+struct guests {
+    struct words paths, defines, cflags;
+    bool for_profile;   // the shared objects get line numbers, and are left for profile.py to remove
+    const char *folder; // where they are, or NULL
+};
+#define GUEST_FLAGS(guests)                                                                                            \
+    {"load", .values = &(guests).paths}, {"define", .values = &(guests).defines}, {                                    \
+        "cflags", .values = &(guests).cflags                                                                           \
+    }
+#define GUEST_HELP                                                                                                     \
+    "  --load PATH        Add your own code: a kernel's source, a shared object or a source\n"                         \
+    "                     with crypto_hash, a SUPERCOP folder or a SUPERCOP tree; may repeat\n"                        \
+    "  --define NAME=A,B  Build loaded sources with each value; may repeat, for up to 256\n"                           \
+    "                     combinations\n"                                                                              \
+    "  --cflags FLAGS     Compiler flags in place of CFLAGS. GLOB=FLAGS is for the loaded code\n"                      \
+    "                     of that name; may repeat, and the last that matches counts\n"
+
+// The target's hashers and the guests. Unless `bits_given`, the selection gains the digest sizes that these give.
+const struct hashers *with_guests(const struct target *target, struct guests *guests, struct selection *selection,
                                   bool bits_given, unsigned timeout);
 
 // check.c

@@ -7,16 +7,15 @@ static const char HELP[] =
     "Follows SUPERCOP's procedure for crypto_hash, which eBASH's tables come from: tries every kernel\n"
     "with both checksums, selects the fastest at 1536 bytes, and sweeps the lengths with that one.\n\n"
     "Options:\n"
-    "  --kernel GLOB      Only these kernels; may repeat\n"
-    "  --load FILE        Also try and sweep your own code: a kernel's source, a shared object\n"
-    "                     with crypto_hash, or a SUPERCOP folder; may repeat\n"
+    "  --kernel GLOB      Only these kernels; may repeat\n" GUEST_HELP
     "  --bits LIST        Digest sizes (default 256,512)\n"
     "  --all              Sweep with every kernel that passes, but for the slow reference\n"
     "  --clock NAME       counter, calibrated or ticks (default: counter if there is one, else\n"
     "                     calibrated). SUPERCOP counts ticks where it has no counter\n"
     "  --timeout SECONDS  How long a step may take before it counts as a hang (default 20)\n"
     "  --format NAME      table (default), markdown, csv or json\n"
-    "  --output FILE      Also save every timing, in the format of SUPERCOP's data files\n\n"
+    "  --output FILE      Also save every timing, in the format of SUPERCOP's data files.\n"
+    "                     A .json, .csv or .md file gets the figures in that format instead\n\n"
     "Examples:\n"
     "  groestl-lab ebash\n"
     "  groestl-lab ebash --bits 256 --clock ticks --output data\n"
@@ -57,27 +56,51 @@ static bool report_failures(const struct procedure *procedure) {
     return any;
 }
 
-static void write_data(FILE *out, const void *ebash) { print_supercop_data(out, ebash); }
+static void report_allowances(const struct procedure *procedure) {
+    for (const struct entry *entry = procedure->entries; entry < procedure->entries + procedure->count; entry++)
+        if (entry_passed(entry) && supercop_objection(entry->hasher))
+            complain("%s (%u): SUPERCOP would reject it: %s", entry->hasher->name, entry->bits,
+                     supercop_objection(entry->hasher));
+}
+
+struct document {
+    const struct ebash *ebash;
+    enum format format; // FORMAT_COUNT for SUPERCOP's
+};
+
+static void write_document(FILE *out, const void *content) {
+    const struct document *document = content;
+    if (document->format == FORMAT_COUNT)
+        print_supercop_data(out, document->ebash);
+    else
+        print_ebash(out, document->ebash, document->format);
+}
 
 enum status run_ebash(int argc, char **argv, const struct target *target) {
     static struct ebash ebash = {.procedure.progress = set_progress};
     static struct selection selection = {.messages = 1};
-    static struct words loads;
+    static struct guests guests;
     struct procedure *procedure = &ebash.procedure;
     const char *bits = NULL, *clock_name = NULL, *timeout = NULL, *format_name = "table", *output = NULL;
-    const struct flag flags[] = {
-        {"kernel", .values = &selection.patterns}, {"load", .values = &loads},      {"bits", .value = &bits},
-        {"all", .on = &procedure->measure_all},    {"clock", .value = &clock_name}, {"timeout", .value = &timeout},
-        {"format", .value = &format_name},         {"output", .value = &output},    {0}};
+    const struct flag flags[] = {{"kernel", .values = &selection.patterns},
+                                 GUEST_FLAGS(guests),
+                                 {"bits", .value = &bits},
+                                 {"all", .on = &procedure->measure_all},
+                                 {"clock", .value = &clock_name},
+                                 {"timeout", .value = &timeout},
+                                 {"format", .value = &format_name},
+                                 {"output", .value = &output},
+                                 {0}};
     read_flags(argc, argv, flags, HELP, false);
     selection.bits = read_digest_sizes(bits ? bits : DEFAULT_BITS);
     procedure->timeout = read_timeout(timeout);
     const enum clock_kind kind = read_clock(clock_name);
     const enum format format = read_format(format_name);
     if (target->simulator) quit(WRONG_CALL, "ebash is for the lab that runs on this CPU; here, use bench");
+    const enum format saved_as = output ? format_of_file(output) : FORMAT_COUNT;
     if (output) insist_on_writable(output);
     static struct hashers chosen;
-    select_hashers(&chosen, with_guests(target, &loads, &selection, bits, procedure->timeout), &selection);
+    select_hashers(&chosen, with_guests(target, &guests, &selection, bits, procedure->timeout), &selection);
 
     ebash.setup = (struct setup){.argc = argc, .argv = argv, .machine = inspect_machine(true)};
     find_clock(&ebash.setup, kind, format);
@@ -92,10 +115,11 @@ enum status run_ebash(int argc, char **argv, const struct target *target) {
     show_progress(NULL);
 
     const bool failed = report_failures(procedure);
+    if (!is_for_people(format)) report_allowances(procedure);
     print_ebash(stdout, &ebash, format);
     bool interrupted = false;
     for (size_t i = 0; i < procedure->count; i++) interrupted |= was_interrupted(&procedure->entries[i]);
     if (interrupted) complain("warning: other processes took time on this core, so some figures are noisy, marked ?");
-    if (output) save_file(output, write_data, &ebash);
+    if (output) save_file(output, write_document, &(struct document){&ebash, saved_as});
     return failed ? FAILURE : SUCCESS;
 }

@@ -60,8 +60,11 @@ static void add_folder(const struct writer *writer) {
 }
 
 static void add_compiler(const struct writer *writer) {
-    const char *own = writer->entry->hasher->built_with;
-    add_word(writer, "%s", !writer->entry->hasher->loaded_from ? LAB_COMPILER : own ? own : "");
+    const struct hasher *hasher = writer->entry->hasher;
+    if (hasher->loaded_from && *hasher->origin.compiler)
+        add_word(writer, "%s %s", hasher->origin.compiler, hasher->origin.flags);
+    else
+        add_word(writer, "%s", hasher->loaded_from ? "" : LAB_COMPILER);
 }
 
 static long long summary_of(const double *timings, size_t count) {
@@ -105,7 +108,11 @@ static void print_heading(const struct writer *writer) {
     const struct setup *setup = &writer->ebash->setup;
     start_line(writer, "implementation");
     add_folder(writer);
-    add_word(writer, "%s", writer->entry->hasher->loaded_from ? "" : LAB_VERSION);
+    const struct hasher *hasher = writer->entry->hasher;
+    if (hasher->loaded_from) // in place of a version
+        add_word(writer, "loaded:%s:%s", hasher->origin.digest, describe_restrictions(hasher->restrictions));
+    else
+        add_word(writer, "%s", LAB_VERSION);
     end_line(writer);
     start_line(writer, "outputbytes");
     add_word(writer, "%u", writer->entry->bits / 8);

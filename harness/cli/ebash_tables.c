@@ -15,7 +15,9 @@ static void print_tries(FILE *out, const struct entry *entries, size_t count, en
             add_value(&table, "%.0f%s", try_cycles(entry), entry->try_interrupted ? "?" : "");
         else
             add_value(&table, "%s", "");
-        if (hasher_runs(entry->hasher))
+        if (entry_passed(entry) && supercop_objection(entry->hasher))
+            add_text(&table, "SUPERCOP would reject it: %s", supercop_objection(entry->hasher));
+        else if (hasher_runs(entry->hasher))
             add_text(&table, "%s", entry->selected ? "selected" : entry->cause);
         else
             add_text(&table, "this CPU lacks %s", entry->hasher->lacks);
@@ -27,7 +29,8 @@ static void print_quartiles(FILE *out, const struct entry *entries, size_t count
     static const char *const names[] = {"quartile 1", "median", "quartile 3"};
     struct table table = {0};
     add_headings(&table, "kernel,cycles/byte");
-    for (size_t i = 0; i < LENGTH_OF(LENGTHS); i++) add_text(&table, LENGTHS[i] ? "%zu" : "long", LENGTHS[i]);
+    for (size_t i = 0; i < LENGTH_OF(LENGTHS); i++)
+        add_text(&table, LENGTHS[i] == LENGTH_LONG ? "long" : "%zu", LENGTHS[i]);
     end_header(&table);
     for (const struct entry *entry = entries; entry < entries + count; entry++)
         for (unsigned which = 1; entry->sweep && which <= 3; which++) {
@@ -73,11 +76,14 @@ static void add_row(struct table *table, const struct ebash *ebash, const struct
     add_text(table, "%s", model_of(entry));
     add_value(table, "%s", entry->selected ? "true" : "false");
     for (enum checksum_kind kind = 0; kind < CHECKSUM_KINDS; kind++) add_text(table, "%s", entry->checksums[kind]);
+    add_call_columns(table, &ebash->setup, &cell, entry_passed(entry));
+    add_text(table, "%s", supercop_objection(entry->hasher) ? supercop_objection(entry->hasher) : "");
 }
 
 static void print_rows(FILE *out, const struct ebash *ebash, enum format format) {
     struct table table = {0};
-    add_headings(&table, COMMON_COLUMNS ",quartile1,quartile3,model,selected,checksumsmall,checksumbig");
+    add_headings(&table, COMMON_COLUMNS ",quartile1,quartile3,model,selected,checksumsmall,checksumbig," CALL_COLUMNS
+                                        ",supercop_rejects");
     end_header(&table);
     for (size_t i = 0; i < ebash->procedure.count; i++) {
         const struct entry *entry = &ebash->procedure.entries[i];

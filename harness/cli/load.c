@@ -2,49 +2,105 @@
 #include "base/isolate.h"
 #include "base/shared_object.h"
 #include "cli.h"
+#include "library/cpu.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <limits.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool is_source(const char *path, const struct stat *status) {
+// One thing to load. For sources, commands/load/__init__.py writes these fields, in this order.
+enum field { GIVEN, PATH, NAME, DEFINES, LIKELY_BITS, CFLAGS, COMPILER, FLAGS, DIGEST, CAUSE, FIELDS };
+
+struct loader {
+    struct hashers *all;
+    const struct selection *selection;
+    unsigned timeout;
+};
+
+// Loaded hashers point into these until the lab ends.
+static const char *kept(char *text) {
+    static char **texts;
+    static size_t count;
+    texts = grow(texts, count, sizeof *texts);
+    return texts[count++] = present(text);
+}
+
+static bool is_source(const char *path) {
     static const char *const endings[] = {".asm", ".nasm", ".s", ".c", ".cc", ".cpp"};
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        quit(FAILURE, "cannot load '%s': %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+        quit(FAILURE, "cannot load '%s': it is neither a file nor a folder", path);
     const char *ending = strrchr(path, '.');
-    bool found = S_ISDIR(status->st_mode);
+    bool found = S_ISDIR(status.st_mode);
     for (size_t i = 0; ending && i < LENGTH_OF(endings); i++) found |= strcasecmp(ending, endings[i]) == 0;
     return found;
 }
 
-// load.py leaves in `object` a shared object, or else one line on why there is none.
-static bool build(const char *source, const char *object, char cause[CAUSE_TEXT]) {
-    char *unused = allocate_shared(CAUSE_TEXT);
-    const pid_t child = fork_apart(unused);
-    if (child == 0)
-        hand_over_to_python("load", (const char *[]){source, object, inspect_machine(false)->architecture, NULL});
-    int status = 1;
-    if (child > 0) waitpid(child, &status, 0);
-    free_shared(unused, CAUSE_TEXT);
-    if (status == 0) return true;
-    FILE *note = fopen(object, "r");
-    if (!note || !fgets(cause, CAUSE_TEXT, note)) snprintf(cause, CAUSE_TEXT, "it could not be built");
-    if (note) fclose(note);
-    return false;
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
 }
 
-static bool build_and_load(struct hasher *hasher, const char *source, enum algorithm algorithm, unsigned bits,
-                           unsigned timeout, char cause[CAUSE_TEXT]) {
+static const char *builds;
+
+static void remove_builds(void) {
+    if (builds) nftw(builds, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    builds = NULL;
+}
+
+static NO_RETURN void become_builder(const struct guests *guests, const struct words *sources,
+                                     const struct numbers *bits) {
+    const struct machine *machine = inspect_machine(false);
+    const char **arguments = allocate(3 * MAX_WORDS + bits->count + 5, sizeof *arguments), **next = arguments;
+    *next++ = text_of("--folder=%s", guests->folder);
+    *next++ = text_of("--architecture=%s", machine->architecture);
+    *next++ = text_of("--machine=%s %x", machine_title(machine), (unsigned)groestl_cpu_features()); // -march=native
+    if (guests->for_profile) *next++ = "--for-profile";
+    for (size_t i = 0; i < guests->paths.count; i++)
+        if (sources->at[i]) *next++ = text_of("--source=%zu:%s", i, sources->at[i]);
+    for (size_t i = 0; i < guests->defines.count; i++) *next++ = text_of("--define=%s", guests->defines.at[i]);
+    for (size_t i = 0; i < guests->cflags.count; i++) *next++ = text_of("--cflags=%s", guests->cflags.at[i]);
+    for (size_t i = 0; i < bits->count; i++) *next++ = text_of("--bits=%zu", bits->at[i]);
+    hand_over_to_python("load", arguments);
+}
+
+// Returns the list of builds. `sources` is NULL in the places of the other paths.
+static FILE *build(struct guests *guests, const struct words *sources, const struct numbers *bits) {
     const char *parent = getenv("TMPDIR");
-    char folder[PATH_MAX], object[PATH_MAX + 16];
-    snprintf(folder, sizeof folder, "%s/groestl-lab-XXXXXX", parent && *parent ? parent : "/tmp");
+    char *folder = text_of("%s/groestl-lab-XXXXXX", parent && *parent ? parent : "/tmp");
     if (!mkdtemp(folder)) quit(FAILURE, "cannot write '%s': %s", folder, strerror(errno));
-    snprintf(object, sizeof object, "%s/loaded.so", folder);
-    const bool loaded = build(source, object, cause) && loaded_hasher(hasher, object, algorithm, bits, timeout, cause);
-    unlink(object);
-    rmdir(folder);
-    return loaded;
+    builds = guests->folder = kept(folder);
+    before_quitting = remove_builds;
+    char *unused = allocate_shared(CAUSE_TEXT);
+    const pid_t child = fork_apart(unused);
+    if (child == 0) become_builder(guests, sources, bits);
+    int status = -1;
+    void (*const on_interrupt)(int) = signal(SIGINT, SIG_IGN); // the builder ends, and then the folder is removed
+    if (child > 0) waitpid(child, &status, 0);
+    signal(SIGINT, on_interrupt);
+    free_shared(unused, CAUSE_TEXT);
+    FILE *list = status == 0 ? fopen(kept(text_of("%s/list", folder)), "r") : NULL;
+    if (list) return list;
+    remove_builds();
+    if (WIFEXITED(status) && WEXITSTATUS(status)) _exit(WEXITSTATUS(status)); // it has said why
+    quit(FAILURE, "the sources could not be built");
+}
+
+static bool read_record(FILE *list, const char *fields[FIELDS]) {
+    for (enum field field = 0; field < FIELDS; field++) {
+        char *text = NULL;
+        const bool is_there = getdelim(&text, &(size_t){0}, 0, list) > 0;
+        if (text) fields[field] = kept(text);
+        if (!is_there) return false;
+    }
+    return true;
 }
 
 static bool is_taken(const struct hashers *all, const char *name, unsigned family) {
@@ -53,66 +109,105 @@ static bool is_taken(const struct hashers *all, const char *name, unsigned famil
     return false;
 }
 
-// The file's own name, unless another row has it.
-static const char *name_of(const struct hashers *all, const char *path, const char *whole_path, unsigned family) {
-    char name[PATH_MAX];
-    size_t end = strlen(path);
-    while (end > 1 && path[end - 1] == '/') end--;
-    snprintf(name, sizeof name, "%.*s", (int)end, path);
-    const char *last = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
+// The file's own name, or its path if another row has that, and then its values of --define.
+static const char *name_of(const struct hashers *all, const char *const fields[FIELDS], unsigned family) {
+    const char *path = fields[PATH], *whole_path = kept(realpath(path, NULL));
+    const char *last = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     if (!last[strspn(last, ".")]) last = strrchr(whole_path, '/') + 1;
-    if (is_taken(all, last, family)) last = is_taken(all, name, family) ? whole_path : name;
-    char *copy = present(strdup(last));
-    for (char *c = copy; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == 0x7f) *c = '?';
-    return copy;
+    const char *const names[] = {*fields[NAME] ? fields[NAME] : last, path, whole_path};
+    for (size_t i = 0;; i++) {
+        char *name = text_of("%s%s%s", names[i], *fields[DEFINES] ? " " : "", fields[DEFINES]);
+        for (char *c = name; *c; c++)
+            if ((unsigned char)*c < ' ' || *c == 0x7f) *c = '?';
+        if (i + 1 == LENGTH_OF(names) || !is_taken(all, name, family)) return kept(name);
+        free(name);
+    }
 }
 
-static void add_guest(struct hashers *all, const char *path, const struct selection *selection, unsigned timeout) {
-    char whole_path[PATH_MAX], cause[CAUSE_TEXT] = "";
-    struct stat status;
-    if (!realpath(path, whole_path) || stat(whole_path, &status) != 0 || access(whole_path, R_OK) != 0)
-        quit(FAILURE, "cannot load '%s': %s", path, strerror(errno));
-    if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
-        quit(FAILURE, "cannot load '%s': it is neither a file nor a folder", path);
-    for (size_t i = 0; i < all->count; i++) // given twice
-        if (all->at[i].loaded_from && strcmp(all->at[i].loaded_from, path) == 0) return;
-
+static void add_guest(const struct loader *loader, const char *const fields[FIELDS], const char *object) {
+    const struct selection *selection = loader->selection;
+    for (size_t i = 0; i < loader->all->count; i++) { // given twice
+        const struct hasher *other = &loader->all->at[i];
+        if (other->loaded_from && strcmp(other->loaded_from, fields[PATH]) == 0 &&
+            strcmp(other->origin.defines, fields[DEFINES]) == 0)
+            return;
+    }
     struct hasher hasher;
-    const unsigned first_bits = (unsigned)selection->bits.at[0],
-                   given_bits = selection->bits.count == 1 ? first_bits : 0;
-    if (!(is_source(path, &status)
-              ? build_and_load(&hasher, path, selection->algorithm, given_bits, timeout, cause)
-              : loaded_hasher(&hasher, whole_path, selection->algorithm, given_bits, timeout, cause)))
+    char cause[CAUSE_TEXT];
+    snprintf(cause, sizeof cause, "%s", fields[CAUSE]);
+    unsigned bits = (unsigned)selection->bits.at[0];
+    if (*cause || !loaded_hasher(&hasher, object, selection->algorithm, selection->bits.count == 1 ? bits : 0,
+                                 loader->timeout, cause)) {
+        for (size_t i = 0; i < selection->bits.count; i++)
+            if (selection->bits.at[i] == strtoul(fields[LIKELY_BITS], NULL, 10)) bits = (unsigned)selection->bits.at[i];
         hasher = (struct hasher){.algorithm = selection->algorithm,
-                                 .family = groestl_family(first_bits),
-                                 .only_bits = first_bits,
+                                 .family = groestl_family(bits),
+                                 .only_bits = bits,
                                  .lanes = 1,
                                  .min_lanes = 1,
                                  .hash_many = hash_in_turn,
-                                 .defect = present(strdup(cause))};
-    hasher.name = name_of(all, path, whole_path, hasher.family);
-    hasher.loaded_from = path;
-    add_hasher(all, hasher);
+                                 .defect = kept(strdup(cause))};
+    }
+    hasher.name = name_of(loader->all, fields, hasher.family);
+    hasher.loaded_from = fields[PATH];
+    hasher.origin =
+        (struct origin){object, fields[DEFINES], fields[CFLAGS], fields[COMPILER], fields[FLAGS], fields[DIGEST]};
+    add_hasher(loader->all, hasher);
 }
 
-const struct hashers *with_guests(const struct target *target, const struct words *paths, struct selection *selection,
+// A shared object has no source, so the digest is its own.
+static void add_shared_object(const struct loader *loader, const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (!file) quit(FAILURE, "cannot load '%s': %s", path, strerror(errno));
+    groestl_context context;
+    groestl_init(&context, 64);
+    uint8_t bytes[4096];
+    while (!feof(file) && !ferror(file)) groestl_update(&context, bytes, fread(bytes, 1, sizeof bytes, file));
+    fclose(file);
+    groestl_final(&context, bytes);
+    char digest[17];
+    for (size_t i = 0; i < 8; i++) snprintf(digest + 2 * i, 3, "%02x", bytes[i]);
+    const char *fields[FIELDS];
+    for (enum field field = 0; field < FIELDS; field++) fields[field] = "";
+    fields[PATH] = path;
+    fields[DIGEST] = kept(strdup(digest));
+    add_guest(loader, fields, kept(realpath(path, NULL)));
+}
+
+const struct hashers *with_guests(const struct target *target, struct guests *guests, struct selection *selection,
                                   bool bits_given, unsigned timeout) {
     const struct hashers *built_in = &target->hashers;
-    if (!paths->count) return built_in;
-    if (target->simulator) quit(WRONG_CALL, "--load is for the lab that runs on this CPU");
+    struct words sources = {0};
+    if (guests->paths.count && target->simulator) quit(WRONG_CALL, "--load is for the lab that runs on this CPU");
+    for (size_t i = 0; i < guests->paths.count; i++)
+        if (is_source(guests->paths.at[i])) sources.count++, sources.at[i] = guests->paths.at[i];
+    if (!sources.count && (guests->defines.count || guests->cflags.count))
+        quit(WRONG_CALL, "--define and --cflags are for sources: give one with --load");
+    if (!guests->paths.count) return built_in;
     if (!can_open_shared_objects()) quit(WRONG_CALL, "--load needs a lab that is not linked statically");
     if (selection->algorithm > GROESTL0) quit(WRONG_CALL, "--load takes Grøstl and Grøstl-0 only");
+
     static struct hashers all;
+    static const struct numbers any_size;
     all = *built_in;
-    for (size_t i = 0; i < paths->count; i++) add_guest(&all, paths->at[i], selection, timeout);
+    const struct loader loader = {&all, selection, timeout};
+    FILE *list = sources.count ? build(guests, &sources, bits_given ? &selection->bits : &any_size) : NULL;
+    const char *fields[FIELDS];
+    bool has_record = list && read_record(list, fields);
+    for (size_t i = 0, number = 0; i < guests->paths.count; i++) {
+        if (!sources.at[i]) add_shared_object(&loader, guests->paths.at[i]);
+        for (; has_record && strtoul(fields[GIVEN], NULL, 10) == i; has_record = read_record(list, fields))
+            add_guest(&loader, fields, kept(text_of("%s/%zu.so", guests->folder, number++)));
+    }
+    if (list) fclose(list);
+    if (!guests->for_profile) remove_builds();
 
     // A digest size that is not a default one comes with the code that gives it.
     for (size_t i = built_in->count; !bits_given && i < all.count; i++) {
         struct numbers *bits = &selection->bits;
         size_t k = 0;
         while (k < bits->count && !hasher_gives(&all.at[i], (unsigned)bits->at[k])) k++;
-        if (k == bits->count) bits->at[bits->count++] = all.at[i].only_bits;
+        if (k == bits->count) bits->at[bits->count++] = all.at[i].only_bits ? all.at[i].only_bits : all.at[i].family;
     }
     return &all;
 }

@@ -7,6 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+// Those of other formats. scripts/groestl_lab/output.py has the same.
+static const char KNOWN_ENDINGS[] =
+    " tex pdf png svg html htm eps ps jpg jpeg gif webp tif tiff xml yaml yml toml tsv xls"
+    " xlsx ods doc docx odt rtf gz xz bz2 zst zip tar ";
+
 struct destination {
     char path[PATH_MAX];           // with links followed
     char temporary[PATH_MAX + 16]; // empty for a device, a pipe or our own output, which is appended to
@@ -55,6 +60,21 @@ static int create_temporary(struct destination *destination, const char *path) {
     const int descriptor = mkstemp(destination->temporary);
     if (descriptor < 0) give_up(path, NULL);
     return descriptor;
+}
+
+enum format format_of_file(const char *path) {
+    static const char *const ours[] = {[FORMAT_MARKDOWN] = "md", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
+    const char *dot = strrchr(path, '.');
+    if (!dot || strchr(dot, '/')) return FORMAT_COUNT;
+    for (enum format format = FORMAT_MARKDOWN; format < FORMAT_COUNT; format++)
+        if (strcasecmp(dot + 1, ours[format]) == 0) return format;
+    char *word = text_of(" %s ", dot + 1);
+    if (strcasestr(KNOWN_ENDINGS, word))
+        quit(WRONG_CALL,
+             "cannot write a %s file: save .json, from which groestl-lab report makes .tex, .pdf, .png, .svg and .html",
+             dot);
+    free(word);
+    return FORMAT_COUNT;
 }
 
 void insist_on_writable(const char *path) {

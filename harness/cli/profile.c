@@ -1,15 +1,15 @@
 // `profile` checks its arguments here. The Python module then runs `profile --work-only` under perf.
 #include "cli.h"
-#include "measure/measure.h"
 #include "measure/timer.h"
 
 static const char HELP[] =
-    "Usage: groestl-lab profile --kernel NAME [OPTION...]\n\n"
+    "Usage: groestl-lab profile [OPTION...]\n\n"
     "Hashes with one kernel under perf, and shows the hottest instructions with their source lines.\n"
     "It adds the hardware counters where the machine has them. It needs perf, objdump and Python 3.\n\n"
     "Options:\n"
     "  --kernel NAME  The kernel (default: the one that libgroestl picks)\n"
-    "  --bits N       Digest size (default 256)\n"
+    "  --load PATH    Your own code, as for bench. With --kernel too, each is shown in turn\n"
+    "  --bits N       Digest size (default 256, or that of the loaded code)\n"
     "  --length N     Message length in bytes, or long (default)\n"
     "  --messages N   Messages in each call (default: as many as the kernel has lanes)\n"
     "  --seconds S    How long to hash (default 2)\n"
@@ -18,12 +18,13 @@ static const char HELP[] =
     "  --work-only    Only hash and print the rate, for use under another profiler\n\n"
     "Examples:\n"
     "  groestl-lab profile --kernel aesni\n"
-    "  groestl-lab profile --kernel ttable --bits 512 --length 64 --top 10\n";
+    "  groestl-lab profile --kernel ttable --bits 512 --length 64 --top 10\n"
+    "  groestl-lab profile --load my-kernel.asm --kernel avx\n";
 
 static void work_for(double seconds, const struct hasher *hasher, unsigned bits, size_t length, size_t messages) {
     uint8_t *data = random_data(workload_size(length, messages));
     struct workload work = workload_of(hasher, bits, length, messages, data);
-    const size_t repeats = 1 + (1 << 18) / (work.length * messages);
+    const size_t repeats = 1 + (1 << 18) / ((work.length + 64) * messages);
     const double start = wall_seconds();
     size_t calls = 0;
     for (; wall_seconds() < start + seconds; calls += repeats) workload_run(&work, repeats);
@@ -32,44 +33,78 @@ static void work_for(double seconds, const struct hasher *hasher, unsigned bits,
     free(data);
 }
 
+static void insist_on_one(const struct hashers *chosen, bool loaded, const char *given) {
+    const struct hasher *first = NULL;
+    for (const struct hasher *hasher = chosen->at; hasher < chosen->at + chosen->count; hasher++) {
+        if (!hasher->loaded_from == loaded) continue;
+        if (first)
+            quit(WRONG_CALL, "'%s' matches %s, %s and perhaps more; profile takes one kernel", given, first->name,
+                 hasher->name);
+        first = hasher;
+    }
+}
+
+static bool all_pass(const struct hashers *chosen) {
+    struct verdict *verdicts = check_before_timing(chosen, GROESTL, true, DEFAULT_TIMEOUT);
+    bool passed = true;
+    for (size_t i = 0; i < chosen->count; i++) passed &= verdicts[i].passed;
+    free(verdicts);
+    return passed;
+}
+
 enum status run_profile(int argc, char **argv, const struct target *target) {
-    const char *name = NULL, *bits = "256", *length = "long", *messages = NULL, *seconds = "2", *top = "25";
-    const char *format = "table";
+    const char *name = NULL, *path = NULL, *bits = NULL, *length = "long", *messages = NULL, *seconds = "2";
+    const char *top = "25", *format = "table";
     bool work_only = false;
-    const struct flag flags[] = {
-        {"kernel", .value = &name},       {"bits", .value = &bits},        {"length", .value = &length},
-        {"messages", .value = &messages}, {"seconds", .value = &seconds},  {"top", .value = &top},
-        {"format", .value = &format},     {"work-only", .on = &work_only}, {0}};
+    const struct flag flags[] = {{"kernel", .value = &name},       {"load", .value = &path},
+                                 {"bits", .value = &bits},         {"length", .value = &length},
+                                 {"messages", .value = &messages}, {"seconds", .value = &seconds},
+                                 {"top", .value = &top},           {"format", .value = &format},
+                                 {"work-only", .on = &work_only},  {0}};
     read_flags(argc, argv, flags, HELP, false);
-    const unsigned size = read_digest_size(bits);
+    unsigned size = read_digest_size(bits ? bits : "256");
     const struct numbers lengths = read_lengths(length);
     if (lengths.count > 1) quit(WRONG_CALL, "profile takes one length");
     const double duration = read_seconds(seconds);
     read_number("top", top, 1, 100000);
     read_format(format);
-
     if (target->simulator) quit(WRONG_CALL, "perf cannot see into %s", target->simulator->name);
-    if (!name) name = groestl_default_kernel(groestl_family(size), false)->name;
-    const struct selection selection = {.patterns = {1, {name}},
-                                        .bits = {1, {size}},
-                                        .messages = messages ? read_message_count(messages, &lengths) : 0};
+
+    static struct selection selection;
+    static struct guests guests;
     static struct hashers chosen;
-    select_hashers(&chosen, &target->hashers, &selection);
-    if (chosen.count > 1)
-        quit(WRONG_CALL, "'%s' matches %s, %s%s; profile takes one kernel", name, chosen.at[0].name, chosen.at[1].name,
-             chosen.count > 2 ? " and more" : "");
-    const struct hasher *hasher = &chosen.at[0];
-    char count[24];
-    snprintf(count, sizeof count, "%zu", messages ? selection.messages : hasher->lanes);
+    guests = (struct guests){.paths = {path != NULL, {path}}, .for_profile = !work_only};
+    selection = (struct selection){.bits = {bits ? 1 : 2, {size, 512}},
+                                   .messages = messages ? read_message_count(messages, &lengths) : 0};
+    const struct hashers *all = with_guests(target, &guests, &selection, bits, DEFAULT_TIMEOUT);
+    const struct hasher *guest = path ? &all->at[all->count - 1] : NULL;
+    if (guest && !bits) size = guest->only_bits ? guest->only_bits : guest->family;
+    if (!name) name = guest ? guest->name : groestl_default_kernel(groestl_family(size), false)->name;
+    selection.bits = (struct numbers){1, {size}};
+    selection.patterns = (struct words){1, {name}};
+    insist_on_one(all, true, path);
+    select_hashers(&chosen, all, &selection);
+    insist_on_one(&chosen, false, name);
     if (work_only) {
-        work_for(duration, hasher, size, lengths.at[0], read_message_count(count, &lengths));
+        const struct hasher *hasher = &chosen.at[chosen.count - 1];
+        if (hasher->defect) quit(FAILURE, "%s FAILED: %s", hasher->name, hasher->defect);
+        char lanes[16];
+        snprintf(lanes, sizeof lanes, "%u", hasher->lanes);
+        work_for(duration, hasher, size, lengths.at[0], read_message_count(messages ? messages : lanes, &lengths));
         return SUCCESS;
     }
+    if (!all_pass(&chosen)) quit(FAILURE, "only right code is profiled");
 
-    struct verdict *verdict = check_before_timing(&chosen, GROESTL, true, DEFAULT_TIMEOUT);
-    const bool passed = verdict->passed;
-    free(verdict);
-    if (!passed) return FAILURE;
-    hand_over_to_python("profile", (const char *[]){top, format, "--kernel", hasher->name, "--bits", bits, "--length",
-                                                    length, "--messages", count, "--seconds", seconds, NULL});
+    // Then come each kernel's name, shared object and number of messages.
+    static const char *arguments[16];
+    const char **next = arguments;
+    const char *const shared[] = {top,    format,  text_of("%u", size),
+                                  length, seconds, guests.folder ? guests.folder : ""};
+    for (size_t i = 0; i < LENGTH_OF(shared); i++) *next++ = shared[i];
+    for (const struct hasher *hasher = chosen.at; hasher < chosen.at + chosen.count; hasher++) {
+        *next++ = hasher->name;
+        *next++ = hasher->loaded_from ? hasher->origin.object : "";
+        *next++ = messages ? messages : text_of("%u", hasher->lanes);
+    }
+    hand_over_to_python("profile", arguments);
 }

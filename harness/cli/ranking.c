@@ -4,29 +4,33 @@
 #include <math.h>
 #include <string.h>
 
-static const char BASELINE[] = "ttable";
+static const char USUAL_BASELINE[] = "ttable";
+enum { MOST_COLUMNS = 16 }; // with more lengths than this, each gets a line instead
 
 struct ranking {
     const struct results *results;
     const struct cell *rows[MAX_HASHERS], *baseline;
-    size_t count;
+    size_t count, lengths;
     size_t key; // the column that ranks them: that of the longest messages
     bool any_tie, any_noise, any_two_speeds, any_baseline;
 };
 
-static size_t longest(const struct numbers *lengths) {
+static size_t longest(const struct row *row) {
     size_t key = 0;
-    for (size_t i = 1; i < lengths->count && lengths->at[key] != LENGTH_LONG; i++)
-        if (lengths->at[i] == LENGTH_LONG || lengths->at[i] > lengths->at[key]) key = i;
+    for (size_t i = 1; i < row->lengths; i++)
+        if (row->cells[i].length > row->cells[key].length) key = i;
     return key;
 }
 
 static void rank(struct ranking *ranking, const struct row *from, const struct row *to) {
+    const char *asked = ranking->results->selection.baseline;
+    const struct row *baseline = baseline_of(ranking->results, from, asked ? asked : USUAL_BASELINE);
     ranking->count = 0;
-    ranking->baseline = NULL;
+    ranking->lengths = from->lengths;
+    ranking->key = longest(from);
+    ranking->baseline = baseline ? baseline->cells : NULL;
     for (const struct row *row = from; row < to; row++) {
         if (!has_figures(row)) continue;
-        if (strcmp(row->hasher->name, BASELINE) == 0) ranking->baseline = row->cells;
         const double cost = row->cells[ranking->key].figure.cycles_per_byte;
         size_t at = ranking->count++;
         for (; at && ranking->rows[at - 1][ranking->key].figure.cycles_per_byte > cost; at--)
@@ -38,6 +42,7 @@ static void rank(struct ranking *ranking, const struct row *from, const struct r
 
 static char mark_of(struct ranking *ranking, size_t row, size_t column) {
     const struct figure *figure = &ranking->rows[row][column].figure;
+    ranking->any_two_speeds |= figure->other_share > 0;
     if (figure->other_share > 0) return '*';
     ranking->any_noise |= figure->noisy;
     if (figure->noisy) return '?';
@@ -55,56 +60,92 @@ static const char *remark_on(const struct hasher *hasher) {
     return hasher->constant_time ? "" : "not constant-time";
 }
 
-static void add_cost(struct table *table, double cost, bool exact, char mark) {
+static void add_remark(struct table *table, const struct hasher *hasher) {
+    add_text(table, "%s%s%s", remark_on(hasher), hasher->restrictions ? "; " : "",
+             describe_restrictions(hasher->restrictions));
+}
+
+static void add_cost(struct table *table, const struct ranking *ranking, const struct cell *cell, double cost,
+                     char mark) {
+    const bool exact = ranking->results->setup.simulator;
+    if (ranking->results->setup.entry == ENTRY_PERMUTE) cost *= bytes_in_call(cell->length, cell->messages);
     add_value(table, "%.*f%c", (cost < 10) + (cost < (exact ? 1000 : 100)) + (exact && cost < 1), cost, mark);
 }
 
 static void add_other_speeds(struct table *table, struct ranking *ranking, const struct cell *cells) {
     double share = 0;
-    for (size_t i = 0; i < ranking->results->lengths.count; i++) share = fmax(share, cells[i].figure.other_share);
+    for (size_t i = 0; i < ranking->lengths; i++) share = fmax(share, cells[i].figure.other_share);
     if (!(share > 0)) return;
-    ranking->any_two_speeds = true;
     add_text(table, "  or");
     if (cells->messages > 1) add_text(table, "%s", "");
-    for (size_t i = 0; i < ranking->results->lengths.count; i++)
+    for (size_t i = 0; i < ranking->lengths; i++)
         if (cells[i].figure.other_share > 0)
-            add_cost(table, cells[i].figure.other_cycles_per_byte, false, ' ');
+            add_cost(table, ranking, &cells[i], cells[i].figure.other_cycles_per_byte, ' ');
         else
             add_text(table, "%s", "");
     while ((table->count + 1) % table->columns) add_text(table, "%s", "");
     add_text(table, "in up to %.0f%% of samples", 100 * share);
 }
 
-static void add_row(struct table *table, struct ranking *ranking, size_t row) {
+static void add_figure(struct table *table, struct ranking *ranking, size_t row, size_t column) {
+    const struct cell *cell = &ranking->rows[row][column];
+    add_cost(table, ranking, cell, cell->figure.cycles_per_byte, mark_of(ranking, row, column));
+}
+
+static const char *length_title(const struct ranking *ranking, size_t column) {
+    static char text[24];
+    const size_t length = ranking->rows[0][column].length;
+    snprintf(text, sizeof text, length ? "%zu" : "%zu (a call)", length);
+    return ranking->results->setup.entry == ENTRY_PERMUTE ? "P and Q" : length == LENGTH_LONG ? "long" : text;
+}
+
+static void add_row(struct table *table, struct ranking *ranking, size_t row, size_t from, size_t to) {
     const struct cell *cells = ranking->rows[row];
     const bool exact = ranking->results->setup.simulator;
     add_text(table, "%s", cells->hasher->name);
     if (cells->messages > 1) add_value(table, "%u", cells->hasher->lanes);
     double spread = 0;
-    for (size_t i = 0; i < ranking->results->lengths.count; i++) {
-        add_cost(table, cells[i].figure.cycles_per_byte, exact, mark_of(ranking, row, i));
-        spread = fmax(spread, cells[i].figure.spread);
+    for (size_t i = 0; i < ranking->lengths; i++) spread = fmax(spread, cells[i].figure.spread);
+    for (size_t i = from; i < to; i++) add_figure(table, ranking, row, i);
+    if (ranking->baseline) {
+        const struct speed_up gain =
+            speed_up_over(&ranking->baseline[ranking->key].figure, &cells[ranking->key].figure, exact);
+        add_value(table, "%.2fx", gain.factor);
+        if (ranking->results->selection.baseline) add_value(table, "%.2f to %.2f", gain.low, gain.high);
     }
-    if (ranking->baseline)
-        add_value(table, "%.2fx",
-                  ranking->baseline[ranking->key].figure.cycles_per_byte / cells[ranking->key].figure.cycles_per_byte);
     for (size_t k = 0; k < fact_count(ranking->results); k++) add_value(table, "%g", cells[ranking->key].facts[k]);
     if (!exact) add_value(table, "%.1f%%", 100 * spread);
-    add_text(table, "%s", remark_on(cells->hasher));
-    add_other_speeds(table, ranking, cells);
+    add_remark(table, cells->hasher);
+    if (to - from == ranking->lengths) add_other_speeds(table, ranking, cells);
+}
+
+static void print_by_length(FILE *out, struct ranking *ranking, enum format format) {
+    struct table table = {0};
+    add_text(&table, "length");
+    for (size_t row = 0; row < ranking->count; row++) add_text(&table, "%s ", ranking->rows[row]->hasher->name);
+    end_header(&table);
+    for (size_t i = 0; i < ranking->lengths; i++) {
+        add_value(&table, "%s", length_title(ranking, i));
+        for (size_t row = 0; row < ranking->count; row++) add_figure(&table, ranking, row, i);
+    }
+    print_table(out, &table, format);
+    fputc('\n', out);
 }
 
 static void print_ranked(FILE *out, struct ranking *ranking, enum format format) {
     const struct results *results = ranking->results;
+    const bool is_wide = ranking->lengths > MOST_COLUMNS;
+    const size_t from = is_wide ? ranking->key : 0, to = is_wide ? from + 1 : ranking->lengths;
+    if (is_wide) print_by_length(out, ranking, format);
     struct table table = {0};
     add_headings(&table, results->selection.messages > 1 ? "kernel,lanes" : "kernel");
-    for (size_t i = 0; i < results->lengths.count; i++)
-        add_text(&table, results->lengths.at[i] == LENGTH_LONG ? "long " : "%zu ", results->lengths.at[i]);
-    if (ranking->baseline) add_text(&table, "vs %s", BASELINE);
+    for (size_t i = from; i < to; i++) add_text(&table, "%s ", length_title(ranking, i));
+    if (ranking->baseline) add_text(&table, "vs %s", ranking->baseline->hasher->name);
+    if (ranking->baseline && results->selection.baseline) add_text(&table, "99%% interval");
     for (size_t k = 0; k < fact_count(results); k++) add_text(&table, "%s", results->setup.simulator->facts[k]);
     add_headings(&table, results->setup.simulator ? " " : "spread, ");
     end_header(&table);
-    for (size_t row = 0; row < ranking->count; row++) add_row(&table, ranking, row);
+    for (size_t row = 0; row < ranking->count; row++) add_row(&table, ranking, row, from, to);
     print_table(out, &table, format);
 }
 
@@ -117,7 +158,9 @@ static void print_group(FILE *out, struct ranking *ranking, const struct row *fr
         fprintf(out, "\nFor scale, %s", from->hasher->technique);
     else
         fprintf(out, "\n%s-%u", ALGORITHM_TITLES[from->hasher->algorithm], from->bits);
-    fputs(", cycles/byte by message length, ", out);
+    static const char *const units[] = {"cycles/byte by message length", "compress alone, cycles/byte by length",
+                                        "permute alone, cycles a call"};
+    fprintf(out, ", %s, ", units[ranking->results->setup.entry]);
     fprintf(out, messages > 1 ? "%zu messages at a time\n" : "one message\n", messages);
     rank(ranking, from, to);
     if (ranking->count) fputc('\n', out);
@@ -136,23 +179,22 @@ static void print_group(FILE *out, struct ranking *ranking, const struct row *fr
 }
 
 // The cell that libgroestl's choice has in the ranking column. A batch goes to the default with the most lanes.
-static const struct cell *default_cell(const struct results *results, unsigned bits, size_t key) {
+static const struct cell *default_cell(const struct results *results, unsigned bits) {
     const struct cell *chosen = NULL;
     for (const struct row *row = results->rows; row < results->rows + results->count; row++)
         if (row->bits == bits && row->hasher->is_default && has_figures(row) &&
             (!chosen || row->hasher->lanes > chosen->hasher->lanes))
-            chosen = &row->cells[key];
+            chosen = &row->cells[longest(row)];
     return chosen;
 }
 
 void print_advice(FILE *out, const struct results *results, const char *before) {
-    if (results->setup.clock.kind == CYCLES_EMULATED) return;
-    const size_t key = longest(&results->lengths);
+    if (results->setup.clock.kind == CYCLES_EMULATED || results->setup.entry != ENTRY_HASH) return;
     for (size_t size = 0; size < results->selection.bits.count; size++) {
         const unsigned bits = (unsigned)results->selection.bits.at[size];
-        const struct cell *chosen = default_cell(results, bits, key), *best = chosen;
+        const struct cell *chosen = default_cell(results, bits), *best = chosen;
         for (const struct row *row = results->rows; chosen && row < results->rows + results->count; row++) {
-            const struct cell *cell = &row->cells[key];
+            const struct cell *cell = &row->cells[longest(row)];
             const bool is_choice =
                 row->bits == bits && !is_peer(row) && !row->hasher->loaded_from && row->hasher->constant_time;
             if (is_choice && has_figures(row) && !cell->figure.noisy &&
@@ -180,7 +222,7 @@ void print_ranking(FILE *out, const struct results *results, enum format format)
             : results->setup.cold    ? " Caches are cold at each call."
                                      : " Caches are warm.");
 
-    struct ranking ranking = {.results = results, .key = longest(&results->lengths)};
+    struct ranking ranking = {.results = results};
     for (const struct row *from = results->rows, *to = from; from < end; from = to) {
         while (to < end && is_peer(to) == is_peer(from) && (is_peer(to) || to->bits == from->bits)) to++;
         print_group(out, &ranking, from, to, format);
@@ -192,8 +234,10 @@ void print_ranking(FILE *out, const struct results *results, enum format format)
     if (ranking.any_tie)
         fprintf(out, "%s= tied with another kernel in the column: they differ by no more than the noise.\n", item);
     if (ranking.any_two_speeds)
-        fprintf(out, "%s%s* the kernel has two speeds here. This is the usual one, and the other is below it.\n", item,
-                *item ? "\\" : "");
+        fprintf(
+            out,
+            "%s%s* the kernel has two speeds here. This is the usual one, and the other is below it or in the CSV.\n",
+            item, *item ? "\\" : "");
     if (ranking.any_noise)
         fprintf(out, "%s? noisy: the machine was too busy or unsteady to tell. Try again, or raise --seconds.\n", item);
     if (results->session.always_busy)

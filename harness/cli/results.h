@@ -3,7 +3,6 @@
 #define LAB_RESULTS_H
 
 #include "cli.h"
-#include "measure/measure.h"
 
 // run_info.c: what every measurement says about itself
 
@@ -14,6 +13,7 @@ struct setup {
     const struct simulator *simulator; // or NULL
     struct clock clock;                // closed; only its kind and description count
     bool cold;
+    enum entry_point entry;
 };
 
 enum clock_kind read_clock(const char *text); // NULL asks for the best
@@ -22,6 +22,8 @@ void print_setup(FILE *out, const struct setup *setup, enum format format);
 
 #define COMMON_COLUMNS "kernel,algorithm,bits,messages,length,cycles_per_byte,spread,clock,cache,status,lanes"
 void add_common_columns(struct table *table, const struct setup *setup, const struct cell *cell, bool has_figure);
+#define CALL_COLUMNS "cycles_per_call,entry,constant_time,loaded,compiler,flags,source_digest,restrictions"
+void add_call_columns(struct table *table, const struct setup *setup, const struct cell *cell, bool has_figure);
 void add_number(struct table *table, bool exists, const char *format, double number);
 
 // As CSV, or as JSON with the setup. `method` is more members for the object of that name.
@@ -32,20 +34,23 @@ void print_for_programs(FILE *out, const struct setup *setup, const char *method
 struct row {
     const struct hasher *hasher;
     unsigned bits;
-    const char *cause;  // why it has no figures although it runs here, or NULL
-    struct cell *cells; // one for each length
+    const char *cause; // why it has no figures although it runs here, or NULL
+    struct cell *cells;
+    size_t lengths; // a cell for each; rows of one digest size have the same
 };
 
 struct results {
     struct setup setup;
     struct session session;
     struct selection selection;
-    struct numbers lengths;
     struct row *rows; // by digest size, then the peers
     size_t count;
 };
 
 static inline bool has_figures(const struct row *row) { return hasher_runs(row->hasher) && !row->cause; }
+
+// The row that `row` is set against: the one of its size that goes by `pattern`. May be NULL.
+const struct row *baseline_of(const struct results *results, const struct row *row, const char *pattern); // results.c
 
 static inline size_t fact_count(const struct results *results) {
     const struct simulator *simulator = results->setup.simulator;
@@ -63,6 +68,8 @@ void print_advice(FILE *out, const struct results *results, const char *before);
 
 // output.c: a file that appears whole or not at all. These quit if it cannot be written.
 void insist_on_writable(const char *path);
+// The format that a file's ending names, or FORMAT_COUNT. Quits if it names one that is not the lab's.
+enum format format_of_file(const char *path);
 void save_file(const char *path, void (*write)(FILE *out, const void *content), const void *content);
 
 #endif

@@ -48,7 +48,7 @@ void add_common_columns(struct table *table, const struct setup *setup, const st
         add_text(table, "long");
     else
         add_value(table, "%zu", cell->length);
-    add_number(table, has_figure, "%.3f", cell->figure.cycles_per_byte);
+    add_number(table, has_figure && cell->length, "%.3f", cell->figure.cycles_per_byte);
     add_number(table, has_figure, "%.4f", cell->figure.spread);
     add_text(table, "%s", CLOCK_NAMES[setup->clock.kind]);
     add_text(table, "%s", setup->cold ? "cold" : "warm");
@@ -58,6 +58,18 @@ void add_common_columns(struct table *table, const struct setup *setup, const st
              : cell->figure.noisy       ? "noisy"
                                         : "ok");
     add_value(table, "%u", cell->hasher->lanes);
+}
+
+void add_call_columns(struct table *table, const struct setup *setup, const struct cell *cell, bool has_figure) {
+    const struct hasher *hasher = cell->hasher;
+    add_number(table, has_figure && cell->length != LENGTH_LONG, "%.1f",
+               cell->figure.cycles_per_byte * bytes_in_call(cell->length, cell->messages));
+    add_text(table, "%s", ENTRY_NAMES[setup->entry]);
+    add_value(table, "%s", hasher->constant_time ? "true" : "false");
+    add_value(table, "%s", hasher->loaded_from ? "true" : "false");
+    const char *const texts[] = {hasher->origin.compiler, hasher->origin.flags, hasher->origin.digest};
+    for (size_t i = 0; i < LENGTH_OF(texts); i++) add_text(table, "%s", hasher->loaded_from ? texts[i] : "");
+    add_text(table, "%s", describe_restrictions(hasher->restrictions));
 }
 
 // Prints "key": "text", or null for no text, and what follows it.

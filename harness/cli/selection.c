@@ -5,9 +5,9 @@
 #include <string.h>
 
 // The hurdles in the order in which a hasher takes them.
-enum fit { OTHER_NAME, OTHER_ALGORITHM, OTHER_SIZE, NO_BATCHES, TOO_FEW_MESSAGES, UNSUPPORTED, FITS };
+enum fit { OTHER_NAME, OTHER_ALGORITHM, OTHER_SIZE, NO_ENTRY, NO_BATCHES, TOO_FEW_MESSAGES, UNSUPPORTED, FITS };
 
-static bool goes_by(const struct hasher *hasher, const char *pattern) {
+bool goes_by(const struct hasher *hasher, const char *pattern) {
     if (hasher->loaded_from && strcmp(pattern, hasher->loaded_from) == 0) return true;
     return strcmp(pattern, hasher->name) == 0 || fnmatch(pattern, hasher->name, 0) == 0;
 }
@@ -19,6 +19,7 @@ static enum fit fit_of(const struct hasher *hasher, const char *pattern, const s
     for (size_t i = 0; i < selection->bits.count; i++)
         has_size |= hasher_gives(hasher, (unsigned)selection->bits.at[i]);
     if (!has_size) return OTHER_SIZE;
+    if (selection->entry != ENTRY_HASH && !hasher->kernel && !hasher->defect) return NO_ENTRY;
     if (selection->messages > 1 && !hasher->hash_many) return NO_BATCHES;
     if (selection->messages && selection->messages < hasher->min_lanes) return TOO_FEW_MESSAGES;
     return hasher_runs(hasher) || selection->listed_only ? FITS : UNSUPPORTED;
@@ -36,6 +37,8 @@ static void insist_on_fit(const struct hasher *hasher, const char *pattern, cons
     case OTHER_SIZE:
         if (hasher->only_bits) quit(WRONG_CALL, "%s gives only %u-bit digests", name, hasher->only_bits);
         quit(WRONG_CALL, "%s exists only for the %u-bit family", name, hasher->family);
+    case NO_ENTRY:
+        quit(WRONG_CALL, "%s is a whole hash, and has no entry point %s", name, ENTRY_NAMES[selection->entry]);
     case NO_BATCHES: quit(WRONG_CALL, "%s hashes only one message at a time", name);
     case TOO_FEW_MESSAGES:
         quit(WRONG_CALL, "%s hashes many messages at once; give --messages %u or more to bench", name,
@@ -55,6 +58,7 @@ static void insist_on_a_match(const struct hashers *all, const char *pattern, co
 void select_hashers(struct hashers *chosen, const struct hashers *all, const struct selection *selection) {
     const struct words *patterns = selection->patterns.count ? &selection->patterns : &(struct words){1, {"*"}};
     for (size_t k = 0; k < patterns->count; k++) insist_on_a_match(all, patterns->at[k], selection);
+    if (selection->baseline) insist_on_a_match(all, selection->baseline, selection);
     chosen->count = 0;
     for (size_t i = 0; i < all->count; i++) {
         const struct hasher *hasher = &all->at[i];
@@ -62,6 +66,7 @@ void select_hashers(struct hashers *chosen, const struct hashers *all, const str
         if (wanted && fit_of(hasher, "*", selection) < UNSUPPORTED) insist_on_fit(hasher, "*", selection);
         for (size_t k = 0; k < patterns->count; k++)
             wanted |= fit_of(hasher, patterns->at[k], selection) >= UNSUPPORTED;
+        if (selection->baseline) wanted |= fit_of(hasher, selection->baseline, selection) == FITS;
         if (wanted) add_hasher(chosen, *hasher);
     }
 }

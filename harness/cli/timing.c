@@ -35,13 +35,12 @@ static void run_race(void *unused) {
 
 // Copies the cells of the rows that are still in, to the race or back from it.
 static void copy_cells(const struct results *results, bool back) {
-    const size_t lengths = results->lengths.count;
     race->count = 0;
     for (const struct row *row = results->rows; row < results->rows + results->count; row++) {
         if (!has_figures(row)) continue;
         struct cell *racing = race->cells + race->count;
-        memcpy(back ? row->cells : racing, back ? racing : row->cells, lengths * sizeof *racing);
-        race->count += lengths;
+        memcpy(back ? row->cells : racing, back ? racing : row->cells, row->lengths * sizeof *racing);
+        race->count += row->lengths;
     }
 }
 
@@ -54,7 +53,8 @@ static void drop(struct results *results, const struct hasher *hasher, const cha
 }
 
 void time_rows(struct results *results, unsigned timeout) {
-    const size_t size = sizeof *race + results->count * results->lengths.count * sizeof *race->cells;
+    size_t size = sizeof *race;
+    for (size_t i = 0; i < results->count; i++) size += results->rows[i].lengths * sizeof *race->cells;
     race = allocate_shared(size);
     for (;;) {
         *race = (struct race){.session = results->session, .clock = results->setup.clock.kind, .timeout = timeout};

@@ -72,6 +72,9 @@ static inline const char *model_of(const struct entry *entry) {
     return entry->hasher->constant_time ? "constbranchindex" : "timingleaks";
 }
 
+// Why SUPERCOP would give no figure to code that the lab makes allowances for, or NULL. Such code is never selected.
+const char *supercop_objection(const struct hasher *hasher);
+
 void try_entries(struct procedure *procedure);
 void select_entries(struct entry *entries, size_t count);
 void measure_entries(struct procedure *procedure);

@@ -69,9 +69,18 @@ void try_entries(struct procedure *procedure) {
     }
 }
 
+const char *supercop_objection(const struct hasher *hasher) {
+    if (hasher->restrictions & FIXED_ADDRESS) return "it needs a fixed address, so it does not link there";
+    if (hasher->restrictions & ALIGNED_INPUT) return "it needs aligned input, so it crashes there";
+    const char *flags = hasher->loaded_from ? hasher->origin.flags : "";
+    return strstr(flags, "-fgnu89-inline") ? "it was built with -fgnu89-inline, which its compiler lines lack" : NULL;
+}
+
+static bool competes(const struct entry *entry) { return entry_passed(entry) && !supercop_objection(entry->hasher); }
+
 // Code with timing leaks has to beat the constant-time code too.
 static bool loses_to(const struct entry *entry, const struct entry *rival) {
-    if (rival == entry || rival->bits != entry->bits || !entry_passed(rival)) return false;
+    if (rival == entry || rival->bits != entry->bits || !competes(rival)) return false;
     const bool same_model = entry->hasher->constant_time == rival->hasher->constant_time;
     if (!same_model && entry->hasher->constant_time) return false;
     const double own = try_cycles(entry), theirs = try_cycles(rival);
@@ -80,7 +89,7 @@ static bool loses_to(const struct entry *entry, const struct entry *rival) {
 
 void select_entries(struct entry *entries, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        entries[i].selected = entry_passed(&entries[i]);
+        entries[i].selected = competes(&entries[i]);
         for (size_t k = 0; k < count; k++) entries[i].selected &= !loses_to(&entries[i], &entries[k]);
     }
 }

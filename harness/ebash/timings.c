@@ -2,6 +2,7 @@
 #include "ebash.h"
 #include "measure/measure.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { PROBES = 7, LENGTHS_PER_CALIBRATION = 64 };
@@ -32,7 +33,8 @@ static void time_calls(struct timing *timing, double *cycles, size_t count, size
         readings[i] = clock_read(timing->clock);
         timing->hasher->hash(timing->hasher, timing->bits, digest, message, length);
     }
-    for (size_t i = 0; i < count; i++) cycles[i] = (double)(readings[i + 1] - readings[i]) * timing->scale;
+    // Whole numbers, so that a data file holds just what the table was made from.
+    for (size_t i = 0; i < count; i++) cycles[i] = round((double)(readings[i + 1] - readings[i]) * timing->scale);
 }
 
 void time_try(double cycles[TRY_TIMINGS], const struct hasher *hasher, unsigned bits, const struct clock *clock) {

@@ -32,6 +32,18 @@ struct simulator {
     void (*read_facts)(const struct hasher *of, double values[MAX_FACTS]);
 };
 
+// What loaded code cannot do, although its digests are right.
+enum restriction { ALIGNED_INPUT = 1, FIXED_ADDRESS = 2 };
+const char *describe_restrictions(unsigned restrictions);
+
+// How loaded code was built. What does not apply is empty.
+struct origin {
+    const char *object;           // the shared object, which may be gone by now
+    const char *defines, *cflags; // what --define and --cflags gave it
+    const char *compiler, *flags;
+    const char *digest; // of its sources
+};
+
 struct hasher {
     const char *name, *technique;
     enum algorithm algorithm;
@@ -56,7 +68,9 @@ struct hasher {
     void *device;                        // the adapter's own
 
     // Of a user's code only.
-    const char *loaded_from, *built_with;
+    const char *loaded_from;
+    struct origin origin;
+    unsigned restrictions;
     const char *defect; // why it could not be loaded, in which case it cannot be called
 };
 

@@ -1,4 +1,4 @@
-// A user's shared object as a hasher: one that exports crypto_hash, or one that load.py has made from sources.
+// A user's shared object as a hasher: one that exports crypto_hash, or one that commands/load has made from sources.
 #include "base/isolate.h"
 #include "base/shared_object.h"
 #include "hasher.h"
@@ -11,6 +11,20 @@ static void hash(const struct hasher *self, unsigned bits, uint8_t *digest, cons
     (void)bits;
     const int result = ((crypto_hash_function *)self->device)(digest, message, length);
     if (result != 0) abandon("crypto_hash returned %d", result);
+}
+
+// For code that needs aligned input. What is timed is aligned already, so only the checks pay for the copy.
+static void hash_aligned(const struct hasher *self, unsigned bits, uint8_t *digest, const uint8_t *message,
+                         size_t length) {
+    uint8_t *copy = (uintptr_t)message % 64 ? present(aligned_alloc(64, length / 64 * 64 + 64)) : NULL;
+    hash(self, bits, digest, copy ? memcpy(copy, message, length) : message, length);
+    if (copy) free(copy);
+}
+
+const char *describe_restrictions(unsigned restrictions) {
+    static const char *const texts[] = {"", "needs aligned input", "needs a fixed address",
+                                        "needs aligned input; needs a fixed address"};
+    return texts[restrictions];
 }
 
 static struct hasher whole_hash(void *function, unsigned bits, enum algorithm algorithm) {
@@ -65,6 +79,8 @@ static void try_out(void *argument) {
     if (!object && strncmp(error, visit->path, path_length) == 0)
         error += path_length + strspn(error + path_length, ": ");
     if (!object) abandon("it does not load as a shared object: %s", error);
+    void *const *home = find_symbol(object, "groestl_lab_home");
+    if (home && *home != home) abandon("it has absolute addresses, and the place that it was linked for is taken");
     if (find_symbol(object, "groestl_lab_kernel")) return;
     void *function = find_crypto_hash(object);
     if (!function) abandon("it does not export crypto_hash");
@@ -73,6 +89,29 @@ static void try_out(void *argument) {
     visit->bits = declared ? *declared : try_digest_size(function, visit->algorithm, given);
     if (!groestl_valid_bits(visit->bits)) abandon("its CRYPTO_BYTES is not from 1 to 64");
     if (given && visit->bits != given) abandon("it gives %u-bit digests, and --bits asks for %u", visit->bits, given);
+}
+
+struct probe {
+    const struct hasher *hasher;
+    size_t offset; // of the message in hand
+};
+
+static void try_offsets(void *argument) {
+    static _Alignas(64) uint8_t message[1024 + 64], digest[1024];
+    struct probe *probe = argument;
+    for (; probe->offset < 64; probe->offset += probe->offset ? probe->offset : 1)
+        for (size_t length = 1; length <= 1024; length *= 4)
+            hash(probe->hasher, 0, digest, message + probe->offset, length);
+}
+
+// The sign is a crash that aligned messages do not cause. Any other fault is left for the checks to find.
+static bool needs_alignment(const struct hasher *hasher, unsigned timeout) {
+    struct probe *probe = allocate_shared(sizeof *probe);
+    probe->hasher = hasher;
+    char cause[CAUSE_TEXT];
+    const bool needs = !run_apart(try_offsets, probe, timeout, cause) && probe->offset && strstr(cause, "it crashed");
+    free_shared(probe, sizeof *probe);
+    return needs;
 }
 
 bool loaded_hasher(struct hasher *hasher, const char *path, enum algorithm algorithm, unsigned bits, unsigned timeout,
@@ -93,6 +132,10 @@ bool loaded_hasher(struct hasher *hasher, const char *path, enum algorithm algor
     const struct groestl_kernel *kernel = find_symbol(object, "groestl_lab_kernel");
     *hasher = kernel ? native_hasher(kernel, algorithm) : whole_hash(find_crypto_hash(object), bits, algorithm);
     hasher->constant_time |= find_symbol(object, "groestl_lab_constant_time") != NULL;
-    hasher->built_with = find_symbol(object, "groestl_lab_built_with");
+    if (find_symbol(object, "groestl_lab_home")) hasher->restrictions |= FIXED_ADDRESS;
+    if (!kernel && needs_alignment(hasher, timeout)) {
+        hasher->restrictions |= ALIGNED_INPUT;
+        hasher->hash = hash_aligned;
+    }
     return true;
 }

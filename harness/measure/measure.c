@@ -33,6 +33,7 @@ static struct sampler sampler_of(const struct session *session, const struct cel
                               .work = workload_of(cell->hasher, cell->bits, cell->length, cell->messages, data)};
     if (cell->length == LENGTH_LONG)
         sampler.shorter = workload_of(cell->hasher, cell->bits, SLOPE_FROM, cell->messages, data);
+    sampler.work.entry = sampler.shorter.entry = session->entry;
     if (session->cold) return sampler;
 
     const double target = fmax(clock->shortest, SAMPLE_CYCLES / clock_probe(clock).cycles_per_unit);
@@ -66,12 +67,12 @@ __attribute__((noinline)) static struct sample take_sample(struct session *sessi
     session->interrupted += interrupted;
     session->samples++;
 
-    const size_t bytes = (sampler->work.length - sampler->shorter.length) * sampler->work.messages * sampler->repeats;
+    const double bytes = bytes_in_call(sampler->cell->length, sampler->cell->messages) * (double)sampler->repeats;
     const double scale = (clock_scale(clock, before) + clock_scale(clock, after)) / 2;
     // A disturbed calibration would make the sample look both quiet and fast.
     const bool steady = fabs(after.cycles_per_unit / before.cycles_per_unit - 1) <= MAX_DRIFT;
     // Misses vary by nature, so cold samples get one duration: they are one cluster, and their spread is no noise.
-    return (struct sample){.cycles_per_byte = (units - less) * scale / (double)bytes,
+    return (struct sample){.cycles_per_byte = (units - less) * scale / bytes,
                            .crowding = steady && !interrupted ? fmax(before.crowding, after.crowding) : INFINITY,
                            .duration = session->cold ? 0 : fmax(units + less, 0) * scale};
 }

@@ -7,7 +7,11 @@
 #include "statistics.h"
 
 // The length `long` is the slope between two long messages, so it leaves out the fixed cost.
-enum { LENGTH_LONG = 0, SLOPE_FROM = 4096, SLOPE_TO = 16384 };
+enum { LENGTH_LONG = 1 << 30, SLOPE_FROM = 4096, SLOPE_TO = 16384 };
+
+// What is called: the whole hash, or one of a kernel's own entry points.
+enum entry_point { ENTRY_HASH, ENTRY_COMPRESS, ENTRY_PERMUTE, ENTRY_POINTS };
+extern const char *const ENTRY_NAMES[ENTRY_POINTS];
 
 // Hashing `messages` messages of `length` bytes. Their buffers are set up once, apart from the timing.
 struct workload {
@@ -17,6 +21,7 @@ struct workload {
     const void **pointers;
     size_t *lengths;
     uint8_t *digests;
+    enum entry_point entry; // for any but the hash, `length` is whole blocks
 };
 
 // `data` holds workload_size bytes, and starts at a 64-byte boundary. LENGTH_LONG stands for SLOPE_TO.
@@ -36,11 +41,17 @@ struct cell {
     double facts[MAX_FACTS]; // a simulator's
 };
 
+// What a call's cycles are divided by. Empty messages have no bytes, so their figure is that of the call.
+static inline double bytes_in_call(size_t length, size_t messages) {
+    return length ? (double)(length == LENGTH_LONG ? SLOPE_TO - SLOPE_FROM : length) * (double)messages : 1;
+}
+
 struct session {
     const struct clock *clock;
     unsigned width; // see known_width
     double seconds; // at least this long, and up to PATIENCE times as long while the machine is busy
-    bool cold;      // each sample is one call, after the caches have been emptied
+    enum entry_point entry;
+    bool cold; // each sample is one call, after the caches have been emptied
     void (*progress)(double share);
     void (*starting)(const struct cell *cell); // hears of each sample first; may be NULL
     bool always_busy;                          // result: not even the best samples had the core to themselves

@@ -9,16 +9,16 @@ static double cycles_for(const struct simulator *simulator, const struct cell *c
     workload_run(&work, 1);
     workload_free(&work);
     free(data);
-    return (double)(simulator->cycles(hasher) - start) / (double)cell->messages;
+    return (double)(simulator->cycles(hasher) - start);
 }
 
 void simulate(const struct simulator *simulator, struct cell *cells, size_t count, void (*progress)(double share)) {
     for (size_t i = 0; i < count; i++) {
         struct cell *cell = &cells[i];
         const bool is_slope = cell->length == LENGTH_LONG;
-        const size_t from = is_slope ? SLOPE_FROM : 0, to = is_slope ? SLOPE_TO : cell->length;
-        const double less = is_slope ? cycles_for(simulator, cell, from) : 0;
-        const double cost = (cycles_for(simulator, cell, to) - less) / (double)(to - from);
+        const double less = is_slope ? cycles_for(simulator, cell, SLOPE_FROM) : 0;
+        const double cycles = cycles_for(simulator, cell, is_slope ? SLOPE_TO : cell->length) - less;
+        const double cost = cycles / bytes_in_call(cell->length, cell->messages);
         cell->figure = (struct figure){.cycles_per_byte = cost, .taken = 1, .quiet = 1, .kept = 1, .samples = {cost}};
         if (simulator->read_facts) simulator->read_facts(cell->hasher, cell->facts);
         progress((double)(i + 1) / (double)count);

@@ -115,3 +115,17 @@ bool are_tied(const struct figure *a, const struct figure *b) {
     const double noise = fmax((a->spread + b->spread) / 2, TIE);
     return fabs(a->cycles_per_byte - b->cycles_per_byte) <= noise * fmin(a->cycles_per_byte, b->cycles_per_byte);
 }
+
+// A median's 99% limit is 2.4 interquartile ranges over the root of the samples' number. A noisy figure may be off by
+// all of its spread, and one with two speeds may have the other next time.
+static double error_of(const struct figure *figure) {
+    const double sampling = 2.4 * figure->spread / sqrt(fmax((double)figure->quiet, 1));
+    const double other = figure->other_share > 0 ? figure->other_cycles_per_byte / figure->cycles_per_byte - 1 : 0;
+    return hypot(figure->noisy ? fmax(sampling, fmax(figure->spread, NOISY_SPREAD)) : sampling, other);
+}
+
+struct speed_up speed_up_over(const struct figure *baseline, const struct figure *figure, bool is_exact) {
+    const double factor = baseline->cycles_per_byte / figure->cycles_per_byte;
+    const double margin = is_exact || figure == baseline ? 0 : hypot(hypot(error_of(baseline), error_of(figure)), TIE);
+    return (struct speed_up){factor, factor / (1 + margin), factor * (1 + margin)};
+}

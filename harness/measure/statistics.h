@@ -35,4 +35,10 @@ struct figure summarise(const struct sample *samples, size_t count, double limit
 bool is_too_wide(double spread);
 bool are_tied(const struct figure *a, const struct figure *b);
 
+// How many times as fast as a baseline a figure is, with the limits of a 99% confidence interval.
+struct speed_up {
+    double factor, low, high;
+};
+struct speed_up speed_up_over(const struct figure *baseline, const struct figure *figure, bool is_exact);
+
 #endif

@@ -1,6 +1,8 @@
 #include "base/support.h"
 #include "measure.h"
 
+const char *const ENTRY_NAMES[] = {"hash", "compress", "permute"};
+
 static size_t stride_of(size_t length) { return (length + 63) / 64 * 64; }
 
 static size_t bytes_of(size_t length) { return length == LENGTH_LONG ? SLOPE_TO : length; }
@@ -20,17 +22,36 @@ struct workload workload_of(const struct hasher *hasher, unsigned bits, size_t l
                                       .bits = bits,
                                       .length = length,
                                       .messages = messages,
-                                      .pointers = allocate(messages, sizeof(void *)),
+                                      .pointers = allocate(messages + GROESTL_MAX_LANES, sizeof(void *)),
                                       .lengths = allocate(messages, sizeof(size_t)),
                                       .digests = allocate(messages, bits / 8)};
     for (size_t i = 0; i < messages; i++) {
         workload.pointers[i] = data + i * stride_of(length);
         workload.lengths[i] = length;
     }
+    for (size_t i = 0; i < GROESTL_MAX_LANES; i++) workload.pointers[messages + i] = data; // for idle lanes
     return workload;
 }
 
+// Each call starts from the states that the last one left, as it would within a hash.
+static void run_entry_point(const struct workload *workload, size_t times) {
+    static _Alignas(64) uint8_t p[GROESTL_MAX_STATES], q[GROESTL_MAX_STATES];
+    const struct groestl_kernel *kernel = workload->hasher->kernel;
+    const size_t blocks = workload->length / groestl_block_size(kernel);
+    while (times--)
+        for (size_t i = 0; i < workload->messages; i += kernel->lanes)
+            if (workload->entry == ENTRY_PERMUTE)
+                kernel->permute(p, q);
+            else
+                kernel->compress(p, kernel->lanes > 1 ? (const void *)&workload->pointers[i] : workload->pointers[i],
+                                 blocks);
+}
+
 void workload_run(const struct workload *workload, size_t times) {
+    if (workload->entry != ENTRY_HASH) {
+        run_entry_point(workload, times);
+        return;
+    }
     const struct hasher *hasher = workload->hasher;
     const unsigned bits = workload->bits;
     while (times--) {

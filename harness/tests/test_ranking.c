@@ -49,11 +49,10 @@ static bool table_says(struct figure of_rival, const char *words) {
     static const struct machine machine = {
         .name = "Core i7", .microarchitecture = "Gracemont", .core_kind = "efficiency", .core = 9};
     static struct results results = {.setup.machine = &machine, .selection = {.bits = {1, {256}}, .messages = 1}};
-    struct cell cells[] = {{.hasher = &chosen, .messages = 1, .figure.cycles_per_byte = 6},
-                           {.hasher = &rival, .messages = 1, .figure = of_rival}};
-    struct row rows[] = {{.hasher = &chosen, .bits = 256, .cells = cells},
-                         {.hasher = &rival, .bits = 256, .cells = cells + 1}};
-    results.lengths.count = 1;
+    struct cell cells[] = {{.hasher = &chosen, .length = 64, .messages = 1, .figure.cycles_per_byte = 6},
+                           {.hasher = &rival, .length = 64, .messages = 1, .figure = of_rival}};
+    struct row rows[] = {{.hasher = &chosen, .bits = 256, .cells = cells, .lengths = 1},
+                         {.hasher = &rival, .bits = 256, .cells = cells + 1, .lengths = 1}};
     results.rows = rows;
     results.count = 2;
     char *text = NULL;

@@ -130,6 +130,8 @@ def read_own_kernel(source: Path, architecture: str) -> Kernel:
         return describe(source, architecture, source.stem.removesuffix(f"-{named[1]}"), int(named[1]), symbol, own=True)
     if named := re.fullmatch(r"(.+)-(256|512)", source.stem):
         return describe(source, architecture, named[1], int(named[2]), own=True)
+    if spelt := re.search(r"(groestl(256|512)_\w+)_compress\b", source_text(source)):
+        return describe(source, architecture, source.stem, int(spelt[2]), spelt[1], own=True)
     raise LabError(f"{source}: a kernel's file is named NAME-256 or NAME-512")
 
 
@@ -169,10 +171,12 @@ def assembler(architecture: str) -> list[str]:
 
 
 @contextmanager
-def object_file(source: Path, architecture: str, *options: str, command: Sequence[str] = ()) -> Iterator[Path]:
-    """Assemble a file for as long as the context lasts: by default as ELF, else with the command given."""
+def object_file(
+    source: Path, architecture: str, *options: str, command: Sequence[str] = (), beside: Path | None = None
+) -> Iterator[Path]:
+    """Assemble a file while the context lasts, by default as ELF. A copy has its includes `beside` its original."""
     command = command or assembler(architecture)
-    includes = [f"-I{folder}/" for folder in (*include_folders(source, architecture), Path.cwd())]
+    includes = [f"-I{folder}/" for folder in (*include_folders(beside or source, architecture), Path.cwd())]
     with tempfile.TemporaryDirectory(prefix="groestl-lab-") as scratch:
         output, text = Path(scratch, f"{source.stem}.o").absolute(), source_text(source)
         if (clean := text.encode(errors="surrogateescape")) != source.read_bytes().replace(

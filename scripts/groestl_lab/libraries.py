@@ -49,10 +49,14 @@ class ReleaseGuard:
             raise ImportError(f"{library} is missing, or does not suit this lab", name=module)
 
 
-def _environment() -> Path:
+def cache_folder() -> Path:
+    """Return the user's folder for what the lab can make again."""
     cache = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    cache = cache if cache.is_absolute() else Path.home() / ".cache"
-    return cache / "groestl-lab" / f"python-{sys.version_info.major}.{sys.version_info.minor}"
+    return (cache if cache.is_absolute() else Path.home() / ".cache") / "groestl-lab"
+
+
+def _environment() -> Path:
+    return cache_folder() / f"python-{sys.version_info.major}.{sys.version_info.minor}"
 
 
 def _output_of_failed(*command: str | Path) -> str | None:

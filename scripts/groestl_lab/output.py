@@ -2,20 +2,35 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from .tools import LabError
+from .tools import LabError, WrongCall
+
+# Those of formats that the lab may not write under another's name. harness/cli/output.c has the same.
+KNOWN_ENDINGS = "json csv md tex pdf png svg html htm eps ps jpg jpeg gif webp tif tiff xml yaml yml toml tsv xls"
+KNOWN_ENDINGS += " xlsx ods doc docx odt rtf gz xz bz2 zst zip tar"
+
+
+def insist_on_ending(path: Path, written: Collection[str]) -> None:
+    """Refuse a file whose ending promises a format that is not among those written."""
+    if path.suffix[1:].lower() in KNOWN_ENDINGS.split() and path.suffix.lower() not in written:
+        raise WrongCall(f"cannot write a {path.suffix} file, but only {', '.join(written)}")
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Replace a file with lines of text, in one step."""
+    write_bytes(path, (f"{line}\n".encode() for line in lines))
+
+
+def write_bytes(path: Path, pieces: Iterable[bytes]) -> None:
     """Replace a file in one step. A link is followed, and a pipe or a device is written to."""
     in_place = path.exists() and not path.is_file()
     target = path if in_place else Path(os.path.realpath(path))
     draft = target if in_place else target.with_name(f".groestl-lab.{os.getpid()}")
     try:
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(f"{line}\n" for line in lines)
+        with draft.open("wb") as file:
+            file.writelines(pieces)
             if not in_place:
                 file.flush()
                 os.fsync(file.fileno())

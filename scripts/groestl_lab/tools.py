@@ -24,11 +24,12 @@ class WrongCall(LabError):
 
 
 class BuildError(LabError):
-    """A compiler or an assembler has failed. `cause` is one line, and `output` the start of all that it said."""
+    """A compiler or an assembler has failed. `cause` is one line, and `output` all that it said."""
 
     def __init__(self, failure: str, output: Sequence[str] = ()) -> None:
-        super().__init__("\n".join((failure, *output)))
-        first = next((line for line in output if re.search("error|fatal|undefined|relocation", line, re.I)), None)
+        super().__init__("\n".join((failure, *output[:SHOWN_LINES])))
+        signs = r"\b(error|fatal):|undefined (ref|sym)|: relocation |multiple definition"
+        first = next((line for line in output if re.search(signs, line, re.I) and "warning:" not in line), None)
         self.cause, self.output = ": ".join((failure, *([first] if first else output[:1]))), output
 
 
@@ -82,4 +83,4 @@ def build_step(command: Sequence[str | Path], failure: str, folder: str | None =
     except subprocess.TimeoutExpired:
         raise BuildError(f"{failure}: {command[0]} was still running after {BUILD_SECONDS} s") from None
     if done.returncode != 0:
-        raise BuildError(failure, done.stderr.decode(errors="replace").splitlines()[:SHOWN_LINES])
+        raise BuildError(failure, done.stderr.decode(errors="replace").splitlines())

@@ -87,7 +87,7 @@ def test_each_of_supercops_tests_fires(lab, guest, tmp_path):
     faults = {
         "wrong.so": ("out[0] ^= length == 1915", "its checksums are wrong"),
         "overlap.so": ("out[0] ^= out == in", "it is wrong when the digest overlaps the message, at 53 bytes"),
-        "aligned.so": ("if ((size_t)in % 64 == 1) abort()", "it crashed"),
+        "aligned.so": ("out[0] ^= (size_t)in % 64 == 1", "its checksums are wrong"),
         "input.so": ("if (length == 53) *(char *)in ^= 1", "it writes to its input"),
         "before.so": ("if (length == 53) out[-16] ^= 1", "it writes outside the digest"),
         "varies.so": ("static int calls; if (length == 53) out[0] ^= calls++", "a second call gives another digest"),

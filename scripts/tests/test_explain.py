@@ -7,7 +7,7 @@ import shutil
 import pytest
 from conftest import ROOT, csv_rows
 
-from groestl_lab.commands.explain.chain import dependency_bound, loses_track
+from groestl_lab.commands.explain.chain import longest_chain, loses_track
 from groestl_lab.pipeline import mca
 from groestl_lab.pipeline.loops import Loop
 from groestl_lab.pipeline.mca import MODELS
@@ -71,9 +71,50 @@ def test_another_architectures_kernel_is_not_measured(lab):
     assert {row["kernel"] for row in rows} == {"neon-aes", "neon-aes-many"}
 
 
-def test_a_users_kernel_is_explained_and_measured(lab, tmp_path):
-    (kernel,) = explained(lab, "--load", shutil.copy(ROOT / "asm/x86_64/ttable-256.asm", tmp_path / "mine-256.asm"))
-    assert (kernel["kernel"], kernel["not_measured"]) == ("mine", None)
+def test_a_users_kernel_is_explained_and_measured_beside_ours(lab, tmp_path):
+    mine = shutil.copy(ROOT / "asm/x86_64/ttable-512.asm", tmp_path / "mine-512.asm")
+    found = [(k["kernel"], k["bits"], k["not_measured"]) for k in explained(lab, "--load", mine, "--kernel", "ttable")]
+    assert found == [("mine", 512, None), ("ttable", 512, None)]
+
+
+BARE = """; @contract 1
+; @requires avx512 gfni
+; @lanes 1
+; @consttime yes
+global groestl256_bare_compress
+groestl256_bare_compress:
+.block:
+    mov eax, 10
+.round:
+    {step} zmm0, zmm0, zmm3, 0x63
+    vpxorq zmm4, zmm2, zmm3
+    vpermb zmm0, zmm2, zmm0
+    {step} zmm1, zmm1, zmm3, 0x63
+    dec eax
+    jnz .round
+    dec rdx
+    jnz .block
+    ret
+"""
+
+
+def test_an_unmarked_loop_is_found_and_listed_with_its_ports_and_critical_path(lab, tmp_path):
+    (tmp_path / "bare.asm").write_text(BARE.format(step="vgf2p8affineinvqb"))
+    call = "--load", tmp_path / "bare.asm", "--cpu", "icelake-server"
+    (kernel,) = explained(lab, *call)
+    listing = [(step["instruction"].split()[0], step["critical"]) for step in kernel["listing"]]
+    assert listing[:4] == [
+        ("vgf2p8affineinvqb", True),
+        ("vpxorq", False),
+        ("vpermb", True),
+        ("vgf2p8affineinvqb", False),
+    ]
+    on_path = sum(step["latency"] for step in kernel["listing"] if step["critical"])
+    assert (len(listing), on_path) == (6, figures_of(kernel)["dependency bound"]["cycles_per_round"])
+    assert re.search(r"^> +vpermb zmm0, zmm2, zmm0 +3 +\w+5 +bare.asm:12$", lab("explain", *call).stdout, re.M)
+    assert "vpermb zmm0" not in lab("explain", *call, "--brief").stdout
+    (tmp_path / "bare.asm").write_text(BARE.format(step="vpternlogq"))
+    assert "a label such as round_loop_16" in lab("explain", *call).stderr
 
 
 # On this model a XOR or a shuffle takes 1 cycle, AESENCLAST 4, and an integer load 5.
@@ -97,7 +138,7 @@ def test_a_users_kernel_is_explained_and_measured(lab, tmp_path):
 )
 def test_the_dependency_bound_on_x86(text, cycles):
     loop, model = Loop("test", 1, tuple(text.split("; "))), MODELS["znver4"]
-    assert dependency_bound(loop, model, mca.analyse(loop, model).latencies) == cycles
+    assert longest_chain(loop, model, mca.analyse(loop, model).latencies)[0] == cycles
 
 
 @pytest.mark.parametrize(
@@ -113,7 +154,7 @@ def test_the_dependency_bound_on_x86(text, cycles):
 )
 def test_the_dependency_bound_on_arm(cpu, text, links):
     loop = Loop("test", 1, tuple(text.split("; ")))
-    assert dependency_bound(loop, MODELS[cpu], [1] * len(loop.instructions)) == links
+    assert longest_chain(loop, MODELS[cpu], [1] * len(loop.instructions))[0] == links
 
 
 def test_a_store_through_a_moving_pointer_is_noticed():

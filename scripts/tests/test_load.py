@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 from conftest import ROOT, csv_rows, must_run, runner
@@ -34,7 +35,12 @@ def write(folder, files):
     return folder
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
 def with_library(build):
     """An environment in which loaded sources can call libgroestl."""
     flags = {"CFLAGS": f"-I{ROOT}/harness/library/include", "LDFLAGS": f"-L{build} -lgroestl -Wl,-rpath,{build}"}
@@ -120,26 +126,27 @@ def test_code_that_does_not_build_or_load_is_named_with_its_cause(lab, build, tm
         "other.c": ("int other;\n", "it does not define crypto_hash"),
         "empty.so": ("", "it does not load as a shared object"),
         "lib.so": ((build / "libgroestl.so").read_bytes(), "it does not export crypto_hash"),
+        "nothing": ({}, "it has no api.h"),
         "bare": (api, "it has no .c"),
         "arm": (api | {"architectures": "aarch64\n"}, "does not list amd64"),
         "unlinked": (api | {"a.c": "int gone(void); int crypto_hash(void) { return gone(); }"}, "`gone'"),
     }
     for name, (content, _) in cases.items():
         write(*((tmp_path / name, content) if isinstance(content, dict) else (tmp_path, {name: content})))
-    done = lab("check", *loading(*cases, "."), cwd=tmp_path)
+    done = lab("check", *loading(*cases), cwd=tmp_path)
     rows = guests_of(done)
     assert done.returncode == 1
     for name, (_, cause) in cases.items():
         assert (rows[name]["status"], cause in rows[name]["detail"]) == ("failed", True), rows[name]
         assert f"{name} FAILED" in done.stderr
-    assert "load one folder at a time, such as arm" in rows[tmp_path.name]["detail"]
+    log = Path(done.stderr.split("messages are in ")[1].splitlines()[0]).read_text()
+    assert ("== typo.asm" in log, "ld returned" in log, "ld returned" in done.stderr) == (True, True, False)
 
 
 def test_faulty_code_gets_no_figure_and_the_rest_do(lab, guest):
     faults = {
         "wrong.so": ("out[3] ^= length == 576", "FAILED the long check: the digest is wrong, first at byte 3"),
         "crashes.so": ("abort()", "it crashed: Aborted"),
-        "hangs.so": ("while (length == 17) pause()", "it hung for 2 s"),
         "exits.so": ("exit(0)", "it exited with status 0"),
         "refuses.so": ("if (!length) return -1", "crypto_hash returned -1"),
         "overruns.so": ("out[32] = 0", "it wrote outside the digest"),
@@ -147,11 +154,7 @@ def test_faulty_code_gets_no_figure_and_the_rest_do(lab, guest):
     }
     paths = [guest(name, code) for name, (code, _) in faults.items()]
     paths.append(guest("talks.so", 'if (length == 64) puts("hello"), fflush(stdout)'))
-
-    def block_alarms():
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGALRM})
-
-    done = lab("bench", *loading(*paths), "--lengths", 5000, "--seconds", 0.05, "--timeout", 2, preexec_fn=block_alarms)
+    done = lab("bench", *loading(*paths), "--lengths", 5000, "--seconds", 0.05)
     rows = guests_of(done)
     assert done.returncode == 1
     assert float(rows.pop("talks.so")["cycles_per_byte"]) > 0
@@ -159,6 +162,15 @@ def test_faulty_code_gets_no_figure_and_the_rest_do(lab, guest):
     assert outcomes == dict.fromkeys(faults, ("failed", ""))
     for name, (_, cause) in faults.items():
         assert cause in next(line for line in done.stderr.splitlines() if line.startswith(f"groestl-lab: {name}"))
+
+
+def test_code_that_hangs_is_stopped_although_the_alarm_came_blocked(lab, guest):
+    def block_alarms():
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGALRM})
+
+    hangs = guest("hangs.so", "for (;;) pause()")
+    done = lab("bench", "--kernel", "hangs.so", "--load", hangs, "--timeout", 1, preexec_fn=block_alarms)
+    assert (done.returncode, "hangs.so FAILED: it hung for 1 s\n" in done.stderr) == (1, True)
 
 
 def test_code_that_ignores_the_alarm_cannot_hang_the_lab(lab, guest):

@@ -76,6 +76,15 @@ def test_the_flags_and_columns_stay(lab, command, tmp_path):
 def test_result_files_open_whole(lab, path, expected):
     wanted = list(csv.DictReader((RELEASED / expected).read_text().splitlines()))
     found = csv_rows(lab("report", RELEASED / path, "--format", "csv"))
+    # The release summarised ebash.data otherwise than ebash.json, of the same run. Now the two must agree.
+    printed = {row["length"]: row for row in wanted if row.get("method") == "eBASH" and row["cpu"] != "host"}
+    for row in found:
+        if row.get("cpu") == "host" and row["length"] in printed:
+            assert float(row["cycles_per_byte"]) == pytest.approx(
+                float(printed[row["length"]]["cycles_per_byte"]), rel=1e-3
+            )
+    for row in (*wanted, *found):
+        row |= {"cycles_per_byte": "", "spread": ""} if row.get("cpu") == "host" else {}
     assert sorted(tuple(row[key] for key in wanted[0]) for row in found) == sorted(
         tuple(row.values()) for row in wanted
     )

@@ -78,9 +78,9 @@ def test_the_page_needs_nothing_else(page):
 
 def test_each_cpu_has_its_own_ranking(page):
     (zen3,) = [each for each in pictures(page, "Grøstl-256. Measured cycles/byte") if "Zen 3" in words(each)[1]]
-    assert words(zen3)[3:] == ["avx2-vaes", "3.69", "ttable", "12.8"]
+    assert words(zen3)[3:-1] == ["avx2-vaes", "3.69", "ttable", "12.8"]
     (zen4,) = pictures(page, "Grøstl-256. Measured cycles/byte, AMD EPYC 25/17 (Zen 4)")
-    assert words(zen4)[3:] == ["avx2-vaes", "3.50", "For scale: one message, long", "SHA-256", "2.00"]
+    assert words(zen4)[3:-1] == ["avx2-vaes", "3.50", "For scale: one message, long", "SHA-256", "2.00"]
     assert "200" in words(pictures(page, "cold caches")[0])
 
 
@@ -151,7 +151,7 @@ def test_every_committed_result_is_reported(capsys):
     merged, documents = json.loads(capsys.readouterr().out), [json.loads(file.read_text()) for file in files]
     kept = {(each["kernel"], each["cycles_per_byte"]) for each in merged["rows"]}
     written = [each for document in documents for each in document.get("results", ())]
-    assert {each["kernel"] for each in written} == {kernel for kernel, _ in kept}
+    assert {each["kernel"] for each in written} == {kernel.partition(" [")[0] for kernel, _ in kept}
     assert {figure for _, figure in kept} <= {each["cycles_per_byte"] for each in written} | {None}
     assert len(merged["cores"]) == sum(len(document.get("synthesis", ())) for document in documents)
 

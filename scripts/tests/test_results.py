@@ -225,3 +225,46 @@ def test_supercop_data_may_have_any_line_ends(tmp_path, line_end):
         save(tmp_path / name, supercop().replace("\n", end)) for name, end in (("a", "\n"), ("b", line_end))
     )
     assert results.read([other]).rows == results.read([plain]).rows != []
+
+
+def test_supercop_names_its_cpu_in_three_fields_or_four(read):
+    (cpu,) = {each.setup.cpu for each in read(supercop().replace("0f11-178b", "0f11-00-178b")).rows}
+    assert (cpu.vendor, cpu.family, cpu.model) == ("AuthenticAMD", 25, 17)
+
+
+def test_supercop_data_may_have_only_another_hash(read):
+    found = read(supercop(old=True).replace("groestl256", "sha256"))
+    assert {each.case.algorithm for each in found.rows} == {"sha256"}
+    assert (figures(found)["fast", 64], figures(found)["fast", "long"]) == (6 + 600 / 64, 6)
+
+
+def test_supercop_timings_are_pooled_into_a_stabilized_median(read):
+    lines = (f"{START} groestl256 cycles 8 {n} {n} {n} {n} {n + 800}\n" for n in (80, 88, 400))
+    assert figures(read("".join(lines))) == {("unnamed", 8): (88 + 400) / 2 / 8}
+
+
+def test_builds_of_one_name_stay_apart_and_say_how_they_differ(tmp_path):
+    def built(figure, flags, digest="aaaa"):
+        return run(row("avx", figure, loaded=True, compiler="gcc 12", flags=f"{flags} -fPIC", source_digest=digest))
+
+    documents = (
+        run(row("avx", 5)),
+        built(85.9, "-O0"),
+        built(5.67, "-O3"),
+        built(5.5, "-O3", "bbbb"),
+        built(5.67, "-O3"),
+    )
+    found = results.read([save(tmp_path / f"{n}.json", each) for n, each in enumerate(documents)])
+    expected = {"avx": 5, "avx [-O0]": 85.9, "avx [-O3 source aaaa]": 5.67, "avx [-O3 source bbbb]": 5.5}
+    assert ({each.case.kernel: each.figure for each in found.rows}, found.warnings) == (expected, [])
+
+
+def test_compare_follows_loaded_code_through_an_edit_but_never_to_another_entry_point(tmp_path, capsys):
+    loaded = {"loaded": True, "compiler": "gcc 12", "flags": "-O3", "source_digest": "aaaa"}
+    old = save(tmp_path / "old", run(row(**loaded)))
+    new = save(tmp_path / "new", run(row(figure=9, **loaded | {"source_digest": "bbbb", "flags": "-O0"})))
+    with pytest.raises(LabError, match="1 slower by over 5%"):
+        compare.main(None, [str(old), str(new)])
+    assert "with -O3 in OLD, and built by gcc 12 with -O0 in NEW" in capsys.readouterr().err
+    with pytest.raises(LabError, match="the same --entry"):
+        compare.main(None, [str(old), str(save(new, run(row(entry="compress"))))])

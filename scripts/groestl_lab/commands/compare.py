@@ -10,8 +10,8 @@ from pathlib import Path
 from .. import results, table
 from ..options import add_format, command_parser
 from ..results.change import Reading, best, interval, readings
-from ..results.model import BENCH, Case, Setup, by_setup
-from ..tools import LabError, WrongCall, warn
+from ..results.model import BENCH, Case, Row, Setup, by_setup
+from ..tools import LabError, WrongCall, warn, warn_once
 
 EXAMPLES = (
     "groestl-lab compare old.json new.json",
@@ -98,6 +98,8 @@ def _pairs(old: dict[object, Side], new: dict[object, Side]) -> Iterator[tuple[S
     gone, come = [old[key] for key in old if key not in new], [new[key] for key in new if key not in old]
     if len(gone) == len(come) == 1:
         before, after = gone[0].setup, come[0].setup
+        if before.entry != after.entry:
+            raise LabError(f"OLD timed `{before.entry}` and NEW `{after.entry}`: compare runs with the same --entry")
         if before.cpu.core_kind != after.cpu.core_kind and before.cpu.name == after.cpu.name:
             kinds = [cpu.core_kind or "not recorded" for cpu in (before.cpu, after.cpu)]
             warn(f"the kinds of core differ: {kinds[0]} in OLD, and {kinds[1]} in NEW; taskset chooses the core")
@@ -134,9 +136,20 @@ def _judge(setup: Setup, case: Case, old: Reading | None, new: Reading | None, t
     return Change(setup, case, before, after, "missing" if before else "new") if before or after else None
 
 
+def _how_built(row: Row) -> str:
+    """Leave the source out: it is what one expects to have changed."""
+    if not row.loaded:
+        return "not marked as loaded"
+    return (
+        f"built by {row.loaded.compiler} with {row.loaded.flags}" if row.loaded.compiler else "a loaded shared object"
+    )
+
+
 def _changes(old: Side, new: Side, threshold: float) -> Iterator[Change]:
     for case in old.cases | new.cases:
         before, after = (best(side.cases[case]) if case in side.cases else None for side in (old, new))
+        if before and after and (was := _how_built(before.row)) != (now := _how_built(after.row)):
+            warn_once(table.plain(f"{case.kernel} is {was} in OLD, and {now} in NEW"))
         if change := _judge(new.setup, case, before, after, threshold):
             yield change
 
@@ -161,7 +174,7 @@ def _for_programs(change: Change) -> dict[str, object]:
         **change.case._asdict(),
         **{"cpu": change.setup.cpu.title, "clock": change.setup.clock, "old": change.old, "new": change.new},
         **dict(zip(("change_percent", "low_percent", "high_percent"), percents, strict=True)),
-        **{"verdict": change.verdict, "noisy": change.noisy},
+        **{"verdict": change.verdict, "noisy": change.noisy, "entry": change.setup.entry},
     }
 
 
@@ -170,13 +183,14 @@ def _for_people(changes: Sequence[Change]) -> list[dict[str, object]]:
     for change in changes:
         percents = [f"{round(each, 1) + 0:+.1f}%" for each in change.percents or ()]
         lines.append(
-            {"CPU": change.setup.cpu.title, "Clock": change.setup.clock}
+            {"CPU": change.setup.cpu.title, "Clock": change.setup.clock, "Entry": change.setup.entry}
             | {key.capitalize(): value for key, value in change.case._asdict().items()}
             | {name: f"{value:.2f}" if value else "" for name, value in (("Old", change.old), ("New", change.new))}
             | {"Change": "".join(percents[:1]), "Confidence interval": " to ".join(percents[1:])}
             | {"Verdict": change.verdict + " (noisy)" * change.noisy}
         )
     usual = {"CPU": lines[0]["CPU"], "Clock": lines[0]["Clock"], "Algorithm": "groestl", "Messages": 1, "Cache": "warm"}
+    usual["Entry"] = "hash"
     dull = {key for key, value in usual.items() if all(line[key] == value for line in lines)}
     return [{key: value for key, value in line.items() if key not in dull} for line in lines]
 
@@ -188,7 +202,8 @@ def _print(changes: Sequence[Change], options: argparse.Namespace) -> None:
     words = table.markdown_text if options.format == "markdown" else table.plain
     setups = {(change.setup.cpu.title, change.setup.clock) for change in changes}
     where = " on {} ({})".format(*setups.pop()) if len(setups) == 1 else ""
-    print(words(f"Cycles/byte{where}; + is slower"), end="\n\n")
+    empty = ", or at length 0 cycles a call" * any(change.case.length == 0 for change in changes)
+    print(words(f"Cycles/byte{where}{empty}; + is slower"), end="\n\n")
     table.print_rows(
         _for_people(changes), options.format, right=("Length", "Old", "New", "Change", "Confidence interval")
     )

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shutil
 import subprocess
 import tempfile
 from collections import Counter
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from .. import table
 from ..tools import ROOT, LabError, find_tool, run
@@ -25,7 +27,7 @@ _INSTRUCTION = re.compile(r" +([0-9a-f]+):\t(.*)")
 
 @dataclass(frozen=True)
 class Instruction:
-    """One instruction of the lab, and the line that it came from."""
+    """One instruction of a program or a shared object, and the line that it came from."""
 
     function: str
     offset: int
@@ -129,44 +131,62 @@ def disassemble(program: str) -> dict[int, Instruction]:
     return parse_listing(run(["objdump", "-dlF", "--no-show-raw-insn", *syntax, program]))
 
 
-def profile(program: str, top: int, form: str, arguments: Sequence[str]) -> None:
-    """Profile `groestl-lab profile --work-only ARGUMENTS`, and print the hottest instructions."""
-    work = [program, "profile", "--work-only", *arguments]
+def profile(lab: Path, code: str, top: int, arguments: Sequence[str]) -> dict[str, Any]:
+    """Run `groestl-lab profile --work-only ARGUMENTS`, and return the hottest instructions in the file `code`."""
+    work = [str(lab), "profile", "--work-only", *arguments]
     counters, no_counters = read_counters(work)
     event = "cycles" if "cycles" in counters else "cpu-clock"
-    samples, total = parse_samples(record(work, event), program)
-    listing = disassemble(program)
+    samples, total = parse_samples(record(work, event), code)
+    listing = disassemble(code)
     hot = [(count / total, listing[offset]) for offset, count in samples.most_common() if offset in listing][:top]
     if not hot:
-        raise LabError("perf took no samples in the lab's code; raise --seconds")
-
+        raise LabError("perf took no samples in the kernel's code; raise --seconds")
     rows = [{"share": round(share, 5), **asdict(at), "source": source_text(at.file, at.line)} for share, at in hot]
-    if form == "json":
-        facts = {"arguments": arguments, "event": event, "samples": total, "counters": counters}
-        table.print_json({**facts, "no_counters": no_counters or None, "instructions": rows})
-    elif form == "csv":
-        table.print_rows(rows, form)
-    else:
-        counted = ", ".join(f"{count:,} {name}" for name, count in counters.items())
-        if "cycles" in counters and "instructions" in counters:
-            counted += f"; {counters['instructions'] / counters['cycles']:.2f} instructions a cycle"
-        print(f"{total} samples of {event}, with {' '.join(arguments)}\n")
-        print(f"Hardware counters: {counted or 'none; ' + no_counters}.\n")
-        shown = [
-            {
-                "share": f"{share:.1%}",
-                "where": f"{at.function}+{at.offset:#x}",
-                "instruction": at.instruction,
-                "line": f"{Path(at.file).name}:{at.line}" if at.file else "",
-                "source": row["source"],
-            }
-            for (share, at), row in zip(hot, rows, strict=True)
-        ]
-        table.print_rows(shown, form, right=["share"])
-        print("\nA sample tends to land just after the instruction that the core was waiting for.")
+    facts = {"event": event, "samples": total, "counters": counters, "no_counters": no_counters or None}
+    return facts | {"instructions": rows}
+
+
+def _print_for_people(made: dict[str, Any], form: str) -> None:
+    counters = made["counters"]
+    counted = ", ".join(f"{count:,} {name}" for name, count in counters.items())
+    if "cycles" in counters and "instructions" in counters:
+        counted += f"; {counters['instructions'] / counters['cycles']:.2f} instructions a cycle"
+    text = table.markdown_text if form == "markdown" else table.plain
+    print(f"{made['samples']} samples of {made['event']}, with {text(' '.join(made['arguments']))}\n")
+    print(f"Hardware counters: {counted or 'none; ' + made['no_counters']}.\n")
+    shown = [
+        {
+            "share": f"{row['share']:.1%}",
+            "where": f"{row['function']}+{row['offset']:#x}",
+            "instruction": row["instruction"],
+            "line": f"{Path(row['file']).name}:{row['line']}" if row["file"] else "",
+            "source": row["source"],
+        }
+        for row in made["instructions"]
+    ]
+    table.print_rows(shown, form, right=["share"])
+    print()
 
 
 def main(lab: Path, arguments: list[str]) -> int:
-    """Take the arguments that the lab has checked: how many instructions to show, the format, and the work."""
-    profile(str(lab), int(arguments[0]), arguments[1], arguments[2:])
+    """Take the arguments that harness/cli/profile.c has checked."""
+    top, form, bits, length, seconds, builds, *rest = arguments
+    profiles = []
+    try:
+        for name, loaded, messages in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            sizes = ["--bits", bits, "--length", length, "--messages", messages, "--seconds", seconds]
+            code, which = (str(Path(loaded).resolve()), "--load") if loaded else (str(lab), "--kernel")
+            made = profile(lab, code, int(top), [which, loaded or name, *sizes])
+            profiles.append({"kernel": name, "arguments": [which, name, *sizes], **made})
+    finally:
+        if builds:
+            shutil.rmtree(builds, ignore_errors=True)
+    if form == "json":
+        table.print_json(profiles[-1] | ({"beside": profiles[0]} if len(profiles) > 1 else {}))
+    elif form == "csv":
+        table.print_rows([row | {"kernel": each["kernel"]} for each in profiles for row in each["instructions"]], form)
+    else:
+        for each in profiles:
+            _print_for_people(each, form)
+        print("A sample tends to land just after the instruction that the core was waiting for.")
     return 0

@@ -1,11 +1,16 @@
 """The round loops of an object file.
 
 A loop starts at a symbol whose name contains `round_loop_N`, where N is the number of columns times
-rounds in one iteration. It ends at the branch back to that symbol.
+rounds in one iteration. It ends at the branch back to that symbol. An object without such a symbol has its
+loops found by their S-boxes.
 """
 
+import math
 import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from ..kernels import Kernel, line_numbers, object_file
@@ -19,6 +24,14 @@ _ARM_VECTOR = re.compile(r"\bv\d+\.")
 _ARM32_VECTOR = re.compile(r"v(?!ld|st)\S+ [dq]\d")
 _X86_VECTOR = re.compile(r"%[xyz]mm\d")
 _X86_MEMORY_MOVE = re.compile(r"v?(?:mov|p?broadcast)\S* .*\(")
+_GLOBAL = re.compile(r"^([0-9a-f]+) g.{6} (\S+)\t[0-9a-f]+ (?:\.hidden )?(\S+)$", re.MULTILINE)
+# The bytes that an instruction puts through the S-box. A T-table's entry is for one.
+_SUBSTITUTED = {
+    r"v?(aesenc|gf2p8affineinv).*%zmm": 64,
+    r"v?(aesenc|gf2p8affineinv).*%ymm": 32,
+    r"v?(aesenc|gf2p8affineinv)|aese[ .]": 16,
+    r"(?!lea).*,8\),|ldr x.*, (lsl|uxtw) #3\]": 1,
+}
 LABEL = "loop"
 
 
@@ -69,23 +82,59 @@ def _cut_loop(disassembly: str, start: int, symbol: str) -> tuple[tuple[str, ...
     raise LabError(f"nothing branches back to {symbol}")
 
 
+def _columns_in(instructions: Sequence[str]) -> int:
+    """Return how many columns go through the S-box, or 0 if that cannot be told."""
+    sizes = [next((n for sign, n in _SUBSTITUTED.items() if re.match(sign, each)), 0) for each in instructions]
+    count = sum(size for size in sizes if size > 1) or sum(sizes)
+    return count // 8 if count % 64 == 0 else 0
+
+
+def _unmarked_loops(symbols: str, listing_of: Callable[[str], str]) -> list[Loop]:
+    """Return the innermost loops with S-boxes in compress, or else the first that lies elsewhere."""
+    entries = [(int(address, 16), section, name) for address, section, name in _GLOBAL.findall(symbols)]
+    for begin, section, _ in (entry for entry in entries if entry[2].endswith("_compress")):
+        end = min((at for at, where, _ in entries if where == section and at > begin), default=math.inf)
+        listing, spans = listing_of(section), []
+        loops: dict[int, Loop] = {}
+        for _, address, text in _LISTED.findall(listing):
+            branch = _TARGET.search(_COMMENT.sub("", text)) if not text.startswith(("call", "bl\t", "adr")) else None
+            spans += (
+                [(int(branch[1], 16), int(address, 16))] if branch and int(branch[1], 16) < int(address, 16) else []
+            )
+        for start, stop in sorted(spans, key=lambda span: span[1] - span[0]):
+            with suppress(LabError):
+                body, places = _cut_loop(listing, start, "")
+                if not any(start <= inner <= stop for inner in loops) and (columns := _columns_in(body)):
+                    loops[start] = Loop(f"the loop at {start:#x}", columns, body, places)
+        starts = [start for start in sorted(loops) if begin <= start < end] or sorted(loops)[:1]
+        return [loops[start] for start in starts]
+    return []
+
+
 def _loops_in(path: Path) -> list[Loop]:
-    """Return the marked loops of an ELF object, in the order of their addresses."""
+    """Return the round loops of an ELF object, in the order of their addresses."""
     objdump = llvm_tool("llvm-objdump")
-    loops = []
-    for address, section, symbol, work in sorted(_MARKER.findall(run([objdump, "--syms", str(path)]))):
-        listing = run([objdump, "-dl", "--no-show-raw-insn", f"--section={section}", str(path)])
-        loops.append(Loop(symbol, int(work), *_cut_loop(listing, int(address, 16), symbol)))
-    if not loops:
+    symbols = run([objdump, "--syms", str(path)])
+
+    @cache
+    def listing_of(section: str) -> str:
+        return run([objdump, "-dl", "--no-show-raw-insn", f"--section={section}", str(path)])
+
+    loops = [
+        Loop(symbol, int(work), *_cut_loop(listing_of(section), int(address, 16), symbol))
+        for address, section, symbol, work in sorted(_MARKER.findall(symbols))
+    ]
+    if not (loops := loops or _unmarked_loops(symbols, listing_of)):
         raise LabError(
-            "no round loop is marked. Start the one in compress with a label such as round_loop_16, where the number "
-            "is that of the columns that one pass takes through a round: 16 for P with Q in Grøstl-256"
+            "no round loop is marked, and its S-boxes do not give one away. Start the one in compress with a label "
+            "such as round_loop_16, where the number is that of "
+            "the columns that one pass takes through a round: 16 for P with Q in Grøstl-256"
         )
     return loops
 
 
 def round_loops(kernel: Kernel) -> list[Loop]:
-    """Assemble a kernel and return its marked loops."""
+    """Assemble a kernel and return its round loops."""
     with object_file(kernel.source, kernel.architecture, *line_numbers(kernel)) as path:
         try:
             return _loops_in(path)

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 from .. import targets
 from ..kernels import Kernel
@@ -76,17 +77,32 @@ class Analysis:
     latencies: tuple[int, ...]  # of each instruction
 
 
+def _uses(document: Any) -> Iterator[tuple[int, str, float]]:
+    """Yield an instruction's index, a port and the cycles on it. The index after the last is for the totals."""
+    ports = document["TargetInfo"]["Resources"]
+    for use in document["CodeRegions"][0]["ResourcePressureView"]["ResourcePressureInfo"]:
+        # The number of a unit comes as a raw byte.
+        name = re.sub(r"[\x00-\x1f]", lambda unit: str(ord(unit[0])), ports[use["ResourceIndex"]])
+        yield use["InstructionIndex"], name, use["ResourceUsage"]
+
+
+def ports(loop: Loop, model: Model) -> list[tuple[str, list[str]]]:
+    """Return each instruction as its assembler would spell it, with every port that it can use."""
+    intel = ["-output-asm-variant=1"] if targets.TARGETS[model.architecture].nasm_bits else []
+    document = json.loads(report(loop, model, "-json", "-instruction-tables", "-resource-pressure", *intel))
+    texts = document["CodeRegions"][0]["Instructions"]
+    used: list[list[str]] = [[] for _ in range(len(texts) + 1)]
+    for index, port, _ in _uses(document):
+        used[index].append(port)
+    return [(" ".join(text.split()), own) for text, own in zip(texts, used, strict=False)]
+
+
 def analyse(loop: Loop, model: Model) -> Analysis:
     """Run a loop through a model."""
     document = json.loads(report(loop, model, "-json", "-instruction-info", "-resource-pressure"))
-    region, ports = document["CodeRegions"][0], document["TargetInfo"]["Resources"]
+    region = document["CodeRegions"][0]
     summary, latencies = region["SummaryView"], region["InstructionInfoView"]["InstructionList"]
-    pressure = {
-        # The number of a unit comes as a raw byte.
-        re.sub(r"[\x00-\x1f]", lambda unit: str(ord(unit[0])), ports[use["ResourceIndex"]]): use["ResourceUsage"]
-        for use in region["ResourcePressureView"]["ResourcePressureInfo"]
-        if use["InstructionIndex"] == len(latencies)  # the row of totals
-    }
+    pressure = {port: cycles for index, port, cycles in _uses(document) if index == len(latencies)}
     return Analysis(
         simulated=summary["TotalCycles"] / ITERATIONS,
         dispatch=summary["TotaluOps"] / summary["DispatchWidth"] / ITERATIONS,

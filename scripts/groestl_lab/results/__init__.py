@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from ..tools import LabError, matches
 from . import google, json_text, supercop
 from . import lab as lab
 from .fields import Fields
-from .model import BadFile, Results, Row, printable
+from .model import BadFile, Loaded, Results, Row, grouped, printable
 
 CHUNK = 1 << 20
 KINDS = "the JSON of groestl-lab or groestl-bench, or SUPERCOP's data"
@@ -101,19 +102,50 @@ def read_each(paths: Sequence[Path], kernels: Sequence[str] = (), cpus: Sequence
         )
 
 
+def _differences(builds: Sequence[Loaded]) -> dict[Loaded, str]:
+    """Return for each build what the others do not all have."""
+    words = {build: [build.compiler, *build.flags.split()] for build in builds}
+    own = {
+        build: " ".join(w for w in words[build] if not all(w in each for each in words.values())) for build in builds
+    }
+    sources = {build: f"source {build.source_digest[:8]}" for build in builds}
+    for more in sources, {build: f"#{number}" for number, build in enumerate(builds, 1)}:
+        texts = list(own.values())
+        own = {build: f"{text} {more[build]}" if texts.count(text) > 1 else text for build, text in own.items()}
+    return {build: text.strip() or "loaded" for build, text in own.items()}
+
+
+def _told_apart(rows: list[Row]) -> list[Row]:
+    """Where several builds of one hash have one name on one CPU, add to the loaded ones' names how they differ."""
+
+    def key(row: Row) -> tuple[object, ...]:
+        return row.setup.identity, *row.case[:3]
+
+    added = {}
+    for name, same in grouped(rows, key).items():
+        if len(builds := {row.loaded for row in same}) > 1:
+            added[name] = _differences(sorted(filter(None, builds)))
+    return [
+        replace(row, case=row.case._replace(kernel=f"{row.case.kernel} [{added[key(row)][row.loaded]}]"))
+        if row.loaded and key(row) in added
+        else row
+        for row in rows
+    ]
+
+
 def read(paths: Sequence[Path], kernels: Sequence[str] = (), cpus: Sequence[str] = ()) -> Results:
     """Merge the files. Of two rows for one setup and case the later counts, unless its kernel could not run."""
     results, rows, repeated = Results(), dict[object, Row](), set[object]()
     for found in read_each(paths, kernels, cpus):
         for row in found.rows:
-            key = row.setup.identity, row.case
+            key = row.setup.identity, row.case, row.loaded
             known = rows.setdefault(key, row)
             if known.figure and row.figure and known.figure != row.figure:
                 repeated.add(key)
             rows[key] = max(row, known, key=lambda each: (each.status != "unsupported", each.date))
         results.synthesis += found.synthesis
         results.warnings += found.warnings
-    results.rows = list(rows.values())
+    results.rows = _told_apart(list(rows.values()))
     if repeated:
         results.warnings.append(f"{len(repeated)} figures were taken more than once on one CPU, and the latest counts")
     return results

@@ -54,6 +54,11 @@ class Fields:
         value = self.get(key)
         return value if isinstance(value, str) and value in choices else self.reject(key, " or ".join(choices))
 
+    def truth(self, key: str) -> bool | None:
+        """Return true or false, or None if there is neither."""
+        value = self.get(key)
+        return value if value is None or isinstance(value, bool) else self.reject(key, "true or false")
+
     def whole(self, key: str, default: int | None = None, least: int = 0) -> int:
         """Return a whole number."""
         value = self.get(key, default)

@@ -3,6 +3,7 @@
 import json
 from array import array
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -13,11 +14,13 @@ from .model import (
     BENCH,
     CLOCKS,
     EBASH,
+    ENTRIES,
     STATUSES,
     BadFile,
     Case,
     Cpu,
     Length,
+    Loaded,
     Results,
     Row,
     Setup,
@@ -43,33 +46,34 @@ def _thresholds(method: Fields) -> Thresholds:
     return Thresholds(**values | {"long_bytes": max(method.numbers("long"), default=values["long_bytes"])})
 
 
-def _row(fields: Fields, setups: Mapping[str, Setup], date: str) -> Row:
+def _row(fields: Fields, setups: Mapping[tuple[str, str], Setup], date: str) -> Row:
     length: Length = "long" if fields.get("length") == "long" else fields.whole("length")
     what = fields.text("kernel"), fields.text("algorithm"), fields.whole("bits", least=1)
     case = Case(*what, fields.whole("messages", least=1), length, fields.text("cache"))
-    setup, status = setups[fields.choice("clock", CLOCKS)], fields.choice("status", STATUSES)
-    figure = fields.number("cycles_per_byte")
+    entry = fields.choice("entry", ENTRIES) if fields.get("entry") else "hash"
+    setup, status = setups[fields.choice("clock", CLOCKS), entry], fields.choice("status", STATUSES)
+    loaded = Loaded(*(fields.text(key, "") for key in Loaded._fields)) if fields.truth("loaded") else None
+    bare = Row(setup, case, status, date=date, loaded=loaded, constant_time=fields.truth("constant_time"))
+    unit = "cycles_per_byte" if length else "cycles_per_call"
+    figure = fields.number(unit)
     if status in ("failed", "unsupported") or setup.clock == "emulated":
-        return Row(setup, case, status, date=date)
+        return bare
     if figure is None or figure < SMALLEST:
         if status == "ok":
-            fields.reject("cycles_per_byte", "above zero where the status is ok")
-        return Row(setup, case, status, date=date)  # noise can push a slope below zero
+            fields.reject(unit, "above zero where the status is ok")
+        return bare  # noise can push a slope below zero
     spread = fields.number("spread")
     if spread is not None and spread < 0:
         fields.reject("spread", "zero or more")
     extras = {key: value for key in EXTRAS if fields.get(key) != "" and (value := fields.number(key)) is not None}
-    return Row(
-        setup,
-        case,
-        status,
-        figure,
-        spread,
-        array("d", fields.numbers("samples")),
-        date,
-        extras,
-        fields.number("samples_quiet"),
-        fields.positive("other_cycles_per_byte"),
+    return replace(
+        bare,
+        figure=figure,
+        spread=spread,
+        samples=array("d", fields.numbers("samples")),
+        extras=extras,
+        quiet_samples=fields.number("samples_quiet"),
+        other_speed=fields.positive("other_cycles_per_byte"),
     )
 
 
@@ -94,13 +98,13 @@ def read(document: Fields) -> Results:
         results.synthesis = [_synthesis(fields, tools, date) for fields in document.children("synthesis")]
     rows = list(document.children("results"))
     if any("cycles_per_byte" in fields.members for fields in rows):  # other commands' JSON has no such column
-        cpu, method = _cpu(document.child("cpu")), document.child("method")
-        how = (
-            EBASH if method.get("supercop") else BENCH,
-            _thresholds(method),
-            document.child("build").text("sources", ""),
+        cpu, method, build = _cpu(document.child("cpu")), document.child("method"), document.child("build")
+        how = EBASH if method.get("supercop") else BENCH, _thresholds(method), build.text("sources", "")
+        made = (
+            build.text("commit", ""),
+            " and ".join(filter(None, (build.text(k, "") for k in ("compiler", "assembler")))),
         )
-        setups = {clock: Setup(cpu, clock, *how) for clock in CLOCKS}
+        setups = {(clock, entry): Setup(cpu, clock, *how, entry, *made) for clock in CLOCKS for entry in ENTRIES}
         results.rows = [_row(fields, setups, date) for fields in rows]
     return results
 

@@ -12,6 +12,7 @@ Length = int | Literal["long"]
 
 BENCH, GOOGLE, EBASH = "bench", "Google Benchmark", "eBASH"
 CLOCKS = ("counter", "calibrated", "ticks", "simulated", "estimated", "emulated")
+ENTRIES = ("hash", "compress", "permute")
 STATUSES = ("ok", "noisy", "failed", "unsupported")
 MOST_FIGURES = 60_000  # in one file; each takes about 1 KiB of memory
 RANKED = ("groestl", "groestl0", "fugue256")  # any other algorithm is there for scale
@@ -97,11 +98,19 @@ class Setup:
     method: str
     thresholds: Thresholds = Thresholds()  # noqa: RUF009
     sources: str = ""  # a digest of the kernels' and the library's
+    entry: str = "hash"
+    commit: str = ""
+    tools: str = ""  # that built the lab
 
     @property
     def identity(self) -> tuple[object, ...]:
         """SUPERCOP names a host in place of its CPU, and each host's ticks have their own rate."""
-        return self.cpu.identity, self.clock, self.method, self.cpu.name if self.method == EBASH else ""
+        return self.cpu.identity, self.clock, self.method, self.entry, self.cpu.name if self.method == EBASH else ""
+
+    @property
+    def remarks(self) -> str:
+        """What a title adds, unless these are whole hashes that `bench` timed."""
+        return f", {self.method}" * (self.method != BENCH) + f", {self.entry} alone" * (self.entry != "hash")
 
     @property
     def kind(self) -> str:
@@ -120,9 +129,18 @@ class Case(NamedTuple):
     cache: str = "warm"
 
 
+class Loaded(NamedTuple):
+    """What is known of code that came from --load. Rows that differ here are of different kernels."""
+
+    compiler: str = ""
+    flags: str = ""
+    source_digest: str = ""
+    restrictions: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
-    """One case's outcome. The figure is in cycles/byte, as are the samples."""
+    """One case's outcome. The figure and the samples are in cycles/byte, or for empty messages in cycles a call."""
 
     setup: Setup
     case: Case
@@ -135,6 +153,15 @@ class Row:
     quiet_samples: float | None = None
     other_speed: float | None = None  # of a kernel that has two
     waiting: float = 1  # time passed over time on the core, where the file says
+    loaded: Loaded | None = None
+    constant_time: bool | None = None
+
+    @property
+    def cycles_per_call(self) -> float | None:
+        """For all the messages of a call."""
+        if self.figure is None or self.case.length == "long":
+            return None
+        return round(self.figure * (self.case.length * self.case.messages or 1), 1)
 
 
 @dataclass(frozen=True)
@@ -184,6 +211,14 @@ def quantile(values: Sequence[float], share: float) -> float:
     below, part = divmod(share * (len(ordered) - 1), 1)
     low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
     return low + part * (high - low)
+
+
+def stabilized_quartile(values: Sequence[float], which: int) -> float:
+    """Return SUPERCOP's first, second or third quartile, as harness/ebash/timings.c does."""
+    ordered, count = sorted(values), len(values)
+    start, end = (2 * which - 1) * count, (2 * which + 1) * count  # as if each value stood there eight times
+    shares = (ordered[i] * (min(8 * i + 8, end) - max(8 * i, start)) for i in range(start // 8, (end + 7) // 8))
+    return sum(shares) / (2 * count)
 
 
 def spread_of(samples: Sequence[float], figure: float) -> float | None:

@@ -3,8 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from statistics import median
+from dataclasses import dataclass, field, replace
 
 from .. import targets
 from ..tools import matches
@@ -16,12 +15,12 @@ from .model import (
     BadFile,
     Case,
     Cpu,
-    Length,
+    Loaded,
     Results,
     Row,
     Setup,
     printable,
-    spread_of,
+    stabilized_quartile,
     status_of,
 )
 
@@ -36,19 +35,20 @@ PRIMITIVES: dict[bytes, tuple[str, int]] = {
 }
 LENGTHS = (8, 16, 32, 64, 80, 128, 200, 256, 576, 1024, 1536, 2048, 4096, 16192, 64576)
 TRY_LENGTH, SLOPE_FROM, SLOPE_TO = 1536, 2048, 4096
-KEPT_LINES, KEPT_TIMINGS = 15, 48  # for each figure; a sweep runs three times
+KEPT_TIMINGS = 96  # for each figure. A try has up to 64, and the three sweeps of a run 48
 LONGEST_LINE, LONGEST_NAME = 1 << 24, 200
 
 LINE_START = re.compile(rb"^\S+ \S+ \S+ \d{8} \S", re.MULTILINE)
 _WANTED = re.compile(
     rb" crypto_hash (%b)(/\S*)? "
-    rb"(cycles(?= (?:%b) )|try|tryfails|implementation|cpuid|cpucycles_implementation) ([^\n]*)"
+    rb"(cycles(?= (?:%b) )|try|tryfails|implementation|compiler|cpuid|cpucycles_implementation) ([^\n]*)"
     % (b"|".join(PRIMITIVES), "|".join(map(str, LENGTHS)).encode())
 )
 _CYCLES = re.compile(rb"(\d+) +(-?\d{1,15})(?: +((?:[+-]\d{1,15}){1,9999})|((?: +-?\d{1,15}){1,9999}))?\s*")
 _WHOLE_CYCLES = re.compile(rb" cycles \d+ \d+(?: (?:[+-]\d+){16}|(?: \d+){15})\s*\Z")
 _NUMBER = re.compile(rb"[+-]?\d+")
-_X86_ID = re.compile(r"([A-Za-z_]+)-([0-9a-f]{8})-[0-9a-f]{8}")
+_X86_ID = re.compile(r"([A-Za-z_]+)-([0-9a-f]{8})-(?:[0-9a-f]{2}-)?[0-9a-f]{8}")
+_LOADED = re.compile(r"loaded:(\w*):(\S*)")
 _COUNTERS = re.compile(rb"pmc|perfevent|rdcycle|cortex(?!_vct)|armv8|1176")
 _DIAGNOSTICS = (b"fromcompiler", b"tryfails")  # they quote other programs, which may say anything
 
@@ -78,11 +78,25 @@ class _Cell:
     """The cycles that one implementation took at one length, on the latest date. A failure has none."""
 
     date: bytes
-    summaries: "array[float]" = field(default_factory=lambda: array("d"))
     timings: "array[float]" = field(default_factory=lambda: array("d"))
+    constant_time: bool | None = None
+    loaded: Loaded | None = None
+
+    def quartile(self, which: int) -> float:
+        return stabilized_quartile(self.timings, which) if self.timings else float("inf")
 
 
-_Key = tuple[bytes, bytes, bytes, Length]  # counter, primitive, implementation, length
+def _timings(parts: re.Match[bytes]) -> list[int]:
+    """The new form of line has deviations from its summary, and the old one timings, or only the summary."""
+    summary, numbers = int(parts[2]), _NUMBER.findall(parts[3] or parts[4] or b"")[:KEPT_TIMINGS]
+    return [int(each) + (summary if parts[3] else 0) for each in numbers] or [summary]
+
+
+def _is_constant_time(model: bytes) -> bool | None:
+    return {b"/constbranchindex": True, b"/timingleaks": False}.get(model)
+
+
+_Key = tuple[bytes, bytes, bytes, int]  # counter, primitive, implementation, length
 
 
 @dataclass(slots=True)
@@ -92,6 +106,7 @@ class _Host:
     cpuid: bytes = b""
     counter: bytes = b""
     implementations: dict[bytes, bytes] = field(default_factory=dict)
+    loaded: dict[bytes, Loaded] = field(default_factory=dict)  # only `ebash` marks code as that
     swept: dict[_Key, _Cell] = field(default_factory=dict)
     tried: dict[_Key, _Cell] = field(default_factory=dict)
     waiting: dict[tuple[bytes, bytes], _Cell] = field(default_factory=dict)  # tries come before their counter's name
@@ -106,24 +121,21 @@ class _Host:
         key = self.counter, primitive, implementation, int(parts[1])
         cell = known = self.swept.get(key)
         if cell is None or cell.date < date:
-            cell = self.swept[key] = _Cell(date)
-        if cell.date == date and len(cell.summaries) < KEPT_LINES:
-            summary, room = int(parts[2]), KEPT_TIMINGS - len(cell.timings)
-            base = summary if parts[3] else 0  # the new form has deviations, the old one timings
-            cell.summaries.append(summary)
-            cell.timings.extend(base + int(each) for each in _NUMBER.findall(parts[3] or parts[4] or b"")[:room])
+            loaded = self.loaded.get(primitive + model)
+            cell = self.swept[key] = _Cell(date, constant_time=_is_constant_time(model), loaded=loaded)
+        if cell.date == date and len(cell.timings) < KEPT_TIMINGS:
+            cell.timings.extend(_timings(parts)[: KEPT_TIMINGS - len(cell.timings)])
         return known is None
 
-    def add_try(self, date: bytes, primitive: bytes, line: bytes) -> bool:
+    def add_try(self, date: bytes, primitive: bytes, model: bytes, line: bytes) -> bool:
         """Return whether that makes a new figure."""
         words = line.split()
         passed = len(words) > 1 and words[1] != b"fails"
         if len(words) < 6 or (passed and not re.fullmatch(rb"-?\d{1,15}", words[2])):
             raise ValueError("a `try` line must have a checksum, a verdict, three numbers and a folder")
-        cell = _Cell(date, array("d", [int(words[2])] if passed else []))
-        if passed and len(words) > 7 and (parts := _CYCLES.fullmatch(b"0 %b %b" % (words[2], words[-1]))):
-            deviations = _NUMBER.findall(parts[3] or b"")[:KEPT_TIMINGS]
-            cell.timings.extend(int(words[2]) + int(each) for each in deviations)
+        cell = _Cell(date, array("d", [int(words[2])] if passed else []), _is_constant_time(model))
+        if passed and len(words) > 7 and (parts := _CYCLES.fullmatch(b"0 %b %b" % (words[2], words[-1]))) and parts[3]:
+            cell.timings = array("d", _timings(parts))
         return self.add_outcome(primitive, words[5], cell)
 
     def add_outcome(self, primitive: bytes, folder: bytes, cell: _Cell) -> bool:
@@ -143,40 +155,39 @@ class _Host:
 
 def _better(cell: _Cell, other: _Cell | None) -> _Cell:
     """Of two tries, return the later or else the faster: an implementation is as good as its best compiler."""
-    return max(other or cell, cell, key=lambda each: (each.date, -min(each.summaries, default=float("inf"))))
+    return max(other or cell, cell, key=lambda each: (each.date, -each.quartile(2)))
 
 
 def _folder_name(folder: bytes, primitive: bytes) -> bytes:
     return folder.removeprefix(b"crypto_hash/").removeprefix(primitive + b"/")[:LONGEST_NAME]
 
 
-def _slopes(swept: dict[_Key, _Cell]) -> Iterator[tuple[_Key, _Cell]]:
-    for (counter, primitive, implementation, length), far in swept.items():
-        if length == SLOPE_TO and (near := swept.get((counter, primitive, implementation, SLOPE_FROM))):
-            rise = array("d", [median(far.summaries) - median(near.summaries)])
-            rises = array("d", (b - a for a, b in zip(near.timings, far.timings, strict=False)))
-            yield (counter, primitive, implementation, "long"), _Cell(far.date, rise, rises)
+def _measured(bare: Row, quartiles: Sequence[float], timings: Sequence[float], size: int) -> Row:
+    first, middle, third = quartiles
+    if middle <= 0:  # a coarse timer
+        return replace(bare, status="noisy")
+    spread = (third - first) / middle if len(timings) > 1 else None
+    samples = array("d", (timing / size for timing in timings if len(timings) > 1))
+    return replace(bare, status=status_of(spread), figure=middle / size, spread=spread, samples=samples)
 
 
 def _rows(host: _Host, cpu: Cpu) -> Iterator[Row]:
+    """Summarise the timings as `ebash` does, so that the two give one figure."""
     host.settle_tries()
     setups = {clock: Setup(cpu, clock, EBASH) for clock in CLOCKS}
-    cells = host.tried | host.swept | dict(_slopes(host.swept))
-    for (counter, primitive, implementation, length), cell in cells.items():
-        algorithm, bits = PRIMITIVES[primitive]
-        setup, case = setups[_clock(counter)], Case(_text(implementation), algorithm, bits, 1, length)
+    for (counter, primitive, implementation, length), cell in (host.tried | host.swept).items():
+        setup, case = setups[_clock(counter)], Case(_text(implementation), *PRIMITIVES[primitive], 1, length)
         date = "-".join(_text(part) for part in (cell.date[:4], cell.date[4:6], cell.date[6:]))
-        size = SLOPE_TO - SLOPE_FROM if length == "long" else length
-        if not cell.summaries:
-            yield Row(setup, case, "failed", date=date)
-        elif setup.clock == "emulated":
-            yield Row(setup, case, "ok", date=date)
-        elif (figure := median(cell.summaries) / size) <= 0:  # a coarse timer
-            yield Row(setup, case, "noisy", date=date)
-        else:
-            samples = array("d", (timing / size for timing in cell.timings))
-            spread = spread_of(samples, figure)
-            yield Row(setup, case, status_of(spread), figure, spread, samples, date)
+        status = "ok" if cell.timings else "failed"
+        bare = Row(setup, case, status, date=date, loaded=cell.loaded, constant_time=cell.constant_time)
+        if not cell.timings or setup.clock == "emulated":
+            yield bare
+            continue
+        yield _measured(bare, [cell.quartile(which) for which in (1, 2, 3)], cell.timings, length)
+        if length == SLOPE_TO and (near := host.swept.get((counter, primitive, implementation, SLOPE_FROM))):
+            quartiles = [cell.quartile(which) - near.quartile(4 - which) for which in (1, 2, 3)]
+            rises = [far - close for close, far in zip(near.timings, cell.timings, strict=False)]
+            yield _measured(replace(bare, case=case._replace(length="long")), quartiles, rises, SLOPE_TO - SLOPE_FROM)
 
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -217,7 +228,7 @@ class _Reader:
             self.size += host.add_cycles(date, primitive, model, rest)
         elif kind == b"try":
             if PRIMITIVES[primitive][0] in RANKED:
-                self.size += host.add_try(date, primitive, rest)
+                self.size += host.add_try(date, primitive, model, rest)
         elif not (words := rest.split(maxsplit=1)):
             raise ValueError(f"`{kind.decode()}` must be followed by a name")
         elif kind == b"tryfails":
@@ -226,6 +237,13 @@ class _Reader:
         elif kind == b"implementation":
             self.size += primitive + model not in host.implementations
             host.implementations[primitive + model] = _folder_name(words[0], primitive)
+            host.loaded.pop(primitive + model, None)
+            if marked := _LOADED.match(_text(words[-1][:LONGEST_NAME])):
+                host.loaded[primitive + model] = Loaded("", "", marked[1], marked[2].replace("_", " "))
+        elif kind == b"compiler":
+            if loaded := host.loaded.get(primitive + model):
+                compiler, dash, flags = _text(words[0][:1024]).strip("-").replace("_", " ").partition(" -")
+                host.loaded[primitive + model] = loaded._replace(compiler=compiler, flags=(dash + flags).strip())
         elif kind == b"cpuid":
             host.cpuid = words[0][:LONGEST_NAME]
         else:
@@ -255,6 +273,9 @@ def read(chunks: Iterable[bytes], names: Sequence[str] = ()) -> Results:
     for name, abi in list(reader.hosts):
         host = reader.hosts.pop((name, abi))
         results.rows += _rows(host, _cpu(_text(name), _text(abi), _text(host.cpuid)))
-    if not any(row.case.algorithm in RANKED for row in results.rows) and not (names and reader.saw_hash):
-        raise BadFile("is SUPERCOP data, but has no `try` line for Grøstl, nor `cycles` at any of eBASH's lengths")
+    if not results.rows and not (names and reader.saw_hash):
+        raise BadFile(
+            "is SUPERCOP data, but has no `try` line for Grøstl, nor `cycles` of it or of SHA-256, SHA-512, SHA3-256 "
+            "or BLAKE2b at any of eBASH's lengths"
+        )
     return results

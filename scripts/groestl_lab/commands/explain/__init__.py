@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
+from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 
@@ -19,8 +20,9 @@ from ...pipeline.loops import Loop, round_loops
 from ...pipeline.mca import MODELS, Model, cycles_per_byte
 from ...results.fields import Fields
 from ...targets import TARGETS
-from ...tools import ROOT, LabError, WrongCall, warn
-from .chain import dependency_bound, loses_track
+from ...tools import ROOT, LabError, WrongCall, say, warn
+from .chain import longest_chain, loses_track
+from .listing import Step, steps
 from .mix import Share, instruction_mix
 
 TARGET = targets.of_this_lab()
@@ -44,6 +46,7 @@ class Explanation:
     kernel: Kernel
     model: Model
     mix: Sequence[Share]
+    listing: Sequence[Step]
     bounds: Sequence[Figure]
     simulated: Figure
     measured: Figure | None
@@ -65,8 +68,10 @@ def _columns(kernel: Kernel) -> int:
     return kernel.bits // 16 * kernel.lanes
 
 
-def _estimates(kernel: Kernel, loops: Sequence[Loop], model: Model) -> list[Figure]:
+def _estimates(kernel: Kernel, loops: Sequence[Loop], model: Model) -> tuple[list[Figure], list[Step]]:
     analyses = {loop: mca.analyse(loop, model) for loop in loops}
+    chains = {loop: longest_chain(loop, model, each.latencies) for loop, each in analyses.items()}
+    listing = [step for loop, each in analyses.items() for step in steps(loop, model, each.latencies, chains[loop][1])]
 
     def figure(name: str, cycles: Callable[[Loop, mca.Analysis], float], detail: str) -> Figure:
         costs = [cycles(loop, analysis) / loop.column_rounds for loop, analysis in analyses.items()]
@@ -81,12 +86,12 @@ def _estimates(kernel: Kernel, loops: Sequence[Loop], model: Model) -> list[Figu
         figure("dispatch bound", lambda _, each: each.dispatch, "micro-operations over the core's width"),
         figure(
             "dependency bound",
-            lambda loop, each: dependency_bound(loop, model, each.latencies),
+            lambda loop, _: chains[loop][0],
             "the longest chain "
             + ("in registers; the one through memory is left out" if is_partial else "of latencies"),
         ),
         figure("llvm-mca", lambda _, each: each.simulated, "its simulation of the round loop"),
-    ]
+    ], listing
 
 
 def _measure(lab: Path, kernel: Kernel, loaded: bool, seconds: str) -> Figure | str:
@@ -124,13 +129,17 @@ def explain(lab: Path, kernel: Kernel, options: Namespace) -> Explanation:
     """Count, model and, where the model is of this CPU, measure a kernel."""
     host = mca.host_cpu() if kernel.architecture in targets.run_by(targets.host()) else ""
     loops = round_loops(kernel)
+    for loop in loops:
+        if "round_loop" not in loop.symbol:
+            name, work = table.plain(kernel.name), f"its S-boxes do {loop.column_rounds} columns"
+            say(f"{name} marks no round loop, so {loop.symbol} is taken: {work}")
     outcome: Figure | str = "the model is not of this CPU"
     if options.cpu in (None, host):
-        outcome = _measure(lab, kernel, bool(options.load), options.seconds)
+        outcome = _measure(lab, kernel, kernel.source in options.load, options.seconds)
     measured, reason = (outcome, "") if isinstance(outcome, Figure) else (None, outcome)
     model = _model(options.cpu or (host if measured else "") or TARGETS[kernel.architecture].model, kernel.architecture)
     try:
-        *bounds, simulated = _estimates(kernel, loops, model)
+        (*bounds, simulated), listing = _estimates(kernel, loops, model)
     except LabError as failure:
         cause = str(failure).splitlines()[1:2] or [str(failure)]
         known = (
@@ -141,7 +150,7 @@ def explain(lab: Path, kernel: Kernel, options: Namespace) -> Explanation:
     if options.cpu and options.cpu not in MODELS and kernel.requires and not measured:
         warn(f"llvm-mca does not check that {model.name} has {_needs(kernel)}")
     mix = instruction_mix(loops, kernel.architecture, _columns(kernel))
-    return Explanation(kernel, model, mix, bounds, simulated, measured, reason)
+    return Explanation(kernel, model, mix, listing, bounds, simulated, measured, reason)
 
 
 def _totals(shares: Iterable[Share], key: Callable[[Share], str]) -> dict[str, float]:
@@ -193,9 +202,21 @@ def _verdict(explanation: Explanation) -> str:
     return f"The measured figure is {ratio:.2f} times the {bound.name}, which is the tightest.\n{comment}"
 
 
-def _print_for_people(explanation: Explanation, markdown: bool) -> None:
+def _print_listing(explanation: Explanation, markdown: bool) -> None:
+    text = table.markdown_text if markdown else table.plain
+    for loop, same in groupby(explanation.listing, lambda step: step.loop):
+        name = loop[max(loop.find("round_loop"), 0) :]
+        print(text(f"One pass of {name} on {explanation.model.name}, with > on the critical path:"), end="\n\n")
+        keys = "instruction", "latency", "ports", "line"
+        rows = [{"": ">" * step.critical} | {key: getattr(step, key) for key in keys} for step in same]
+        print(table.aligned(rows, markdown=markdown))
+
+
+def _print_for_people(explanation: Explanation, markdown: bool, brief: bool) -> None:
     kernel, text = explanation.kernel, table.markdown_text if markdown else table.plain
     print(text(f"{kernel.name}, Grøstl-{kernel.bits}, {kernel.architecture}: {kernel.technique}"), end="\n\n")
+    if not brief:
+        _print_listing(explanation, markdown)
     messages = f" for {kernel.lanes} messages" if kernel.lanes > 1 else ""
     print(f"A round is one of P and one of Q{messages}: {_columns(kernel)} columns.\n")
     print(_mix_table(explanation, markdown))
@@ -229,19 +250,26 @@ def _as_json(explanation: Explanation) -> dict[str, object]:
     return _identity(explanation) | {
         "columns": _columns(explanation.kernel),
         "instructions": [asdict(share) for share in explanation.mix],
+        "listing": [asdict(step) for step in explanation.listing],
         "figures": [asdict(figure) for figure in explanation.figures],
         "not_measured": explanation.not_measured or None,
     }
 
 
-def _as_csv(explanation: Explanation) -> list[table.Row]:
+def _as_csv(explanation: Explanation, brief: bool) -> list[table.Row]:
     keys = ("section", "name", "per_round", "cycles_per_byte", "clock", "detail")
     rows: list[tuple[object, ...]] = [
         ("instructions", kind, round(count, 2), None, None, _listing(shares, lambda share: share.mnemonic))
         for kind, count, shares in _kinds(explanation)
     ]
     rows += [("cycles", *asdict(figure).values()) for figure in explanation.figures]
-    return [_identity(explanation) | dict(zip(keys, row, strict=True)) for row in rows]
+    blank = _identity(explanation) | dict.fromkeys((*keys, "latency", "ports", "critical"))
+    listed = [
+        {"section": "listing", "name": step.instruction, "detail": step.line}
+        | {"latency": step.latency, "ports": step.ports, "critical": step.critical}
+        for step in (() if brief else explanation.listing)
+    ]
+    return [blank | row for row in (*(dict(zip(keys, row, strict=True)) for row in rows), *listed)]
 
 
 def _architectures(cpu: str | None) -> list[str]:
@@ -264,12 +292,14 @@ def _runnable(kernels: Sequence[Kernel], cpu: str | None) -> list[Kernel]:
 
 def _choose(options: Namespace) -> list[Kernel]:
     architectures = _architectures(options.cpu)
-    if options.load:
-        if not (architecture := architecture_of(options.load, architectures)):
-            raise WrongCall(f"{options.load}: explain takes a kernel's {TARGETS[architectures[0]].suffix} file")
-        return _runnable([read_own_kernel(options.load.resolve(), architecture)], options.cpu)
-    known = [[k for k in find_kernels(ROOT / "asm", each) if k.bits in options.bits] for each in architectures]
-    chosen: list[Kernel] = []
+    own = []
+    for path in options.load:
+        if not (architecture := architecture_of(path, architectures)):
+            raise WrongCall(f"{path}: explain takes a kernel's {TARGETS[architectures[0]].suffix} file")
+        own += _runnable([read_own_kernel(path, architecture)], options.cpu)
+    sizes = options.bits or {kernel.bits for kernel in own} or {256}
+    known = [[k for k in find_kernels(ROOT / "asm", each) if k.bits in sizes] for each in architectures]
+    chosen = own
     for pattern in options.kernel:
         matches = ([kernel for kernel in kernels if fnmatchcase(kernel.name, pattern)] for kernels in known)
         if not (found := next(filter(None, matches), None)):
@@ -286,25 +316,33 @@ def _seconds(text: str) -> str:
     raise WrongCall(f"bad --seconds '{text}': give a number from 0.01 to 3600")
 
 
+def _absolute(text: str) -> Path:
+    return Path(text).absolute()
+
+
 def _parse(arguments: list[str]) -> Namespace:
     parser = command_parser(
         "explain",
-        "Shows the instructions of a kernel's round, the bounds that llvm-mca's model of a CPU puts on\n"
-        "its speed, and how close the measured figure comes.",
+        "Shows the instructions of a kernel's round with their ports and critical path, the bounds that\n"
+        "llvm-mca's model of a CPU puts on its speed, and how close the measured figure comes.",
         (
             "groestl-lab explain --kernel avx",
             "groestl-lab explain --kernel neon-aes --bits 512 --cpu cortex-a55",
-            "groestl-lab explain --load my-own-256.asm",
+            "groestl-lab explain --load my-own-256.asm --kernel avx --brief",
         ),
     )
-    add, which = parser.add_argument, parser.add_mutually_exclusive_group(required=True).add_argument
-    which("--kernel", action="append", metavar="GLOB", help="These kernels, of any architecture; may repeat")
-    which("--load", type=Path, metavar="FILE", help="Your own kernel's source")
-    add("--bits", type=families, default="256", metavar="LIST", help="Digest sizes (default 256)")
+    add = parser.add_argument
+    add("--kernel", action="append", default=[], metavar="GLOB", help="These kernels, of any architecture; may repeat")
+    add("--load", action="append", default=[], type=_absolute, metavar="FILE", help="Your kernel's source; may repeat")
+    add("--bits", type=families, metavar="LIST", help="Digest sizes for --kernel (default: those loaded, or 256)")
+    add("--brief", action="store_true", help="Leave out the list of instructions")
     add("--cpu", metavar="NAME", help=f"The model (default: this CPU's): {', '.join(MODELS)} or another of LLVM's")
     add("--seconds", type=_seconds, default="2", metavar="S", help="How long to measure each kernel (default 2)")
     add_format(parser)
-    return parser.parse_args(arguments)
+    options = parser.parse_args(arguments)
+    if not options.kernel and not options.load:
+        parser.error("give --kernel or --load")
+    return options
 
 
 def main(lab: Path, arguments: list[str]) -> int:
@@ -314,10 +352,10 @@ def main(lab: Path, arguments: list[str]) -> int:
     if options.format == "json":
         table.print_json({"llvm_mca": mca.version(), "kernels": [_as_json(each) for each in explanations]})
     elif options.format == "csv":
-        table.print_rows([row for each in explanations for row in _as_csv(each)], "csv")
+        table.print_rows([row for each in explanations for row in _as_csv(each, options.brief)], "csv")
     else:
         for number, each in enumerate(explanations):
             print(end="\n\n" if number else "")
-            _print_for_people(each, options.format == "markdown")
+            _print_for_people(each, options.format == "markdown", options.brief)
             sys.stdout.flush()
     return 0

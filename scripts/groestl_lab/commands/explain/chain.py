@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from ...pipeline import mca
 from ...pipeline.loops import Loop
@@ -151,15 +152,27 @@ def loses_track(loop: Loop, architecture: str) -> bool:
     return any(flow.stores and flow.pointers & changing for flow in flows)
 
 
-def dependency_bound(loop: Loop, model: Model, latencies: Sequence[int]) -> float:
-    """Return the cycles of one pass on a core with no limit but the latencies, and no cost for a trip to memory."""
+class _Link(NamedTuple):
+    """A value: when it is ready, which instruction of which pass made it, and the operand that it waited for."""
+
+    ready: float = 0
+    turn: int = -1
+    place: int = -1
+    before: "_Link | None" = None
+
+
+def longest_chain(loop: Loop, model: Model, latencies: Sequence[int]) -> tuple[float, set[int]]:
+    """Return the cycles of one pass on a core with no limit but the latencies, and no cost for a trip to memory.
+
+    With them come the indices of the instructions that the chain runs through in one pass.
+    """
     flows = _flows(loop, model.architecture)
     changing = _changing(flows)
     homes = {name: name for flow in flows for name in flow.reads | flow.writes | flow.pointers}  # these trade places
-    ready: dict[object, float] = defaultdict(float)  # by home, or by slot in memory
+    values: dict[object, _Link] = defaultdict(_Link)  # by home, or by slot in memory
     ends = []
-    for _ in range(2 * PASSES):
-        for flow, latency in zip(flows, latencies, strict=True):
+    for turn in range(2 * PASSES):
+        for index, (flow, latency) in enumerate(zip(flows, latencies, strict=True)):
             if flow.swaps:
                 names = sorted(flow.reads)
                 homes.update(zip(names, [homes[name] for name in reversed(names)], strict=True))
@@ -168,10 +181,15 @@ def dependency_bound(loop: Loop, model: Model, latencies: Sequence[int]) -> floa
             is_fixed = flow.address and not flow.pointers & changing
             slots = [(_X86_REGISTER.sub("", flow.address), pointers)] if is_fixed else []
             own = max(latency - _load_latencies(model)[flow.load_form], 1) if flow.load_form else latency
-            arrivals = [ready[homes[name]] + (0 if flow.stores else own) for name in flow.reads]
-            arrivals += [ready[name] + latency for name in pointers]
-            arrivals += [ready[slot] + (own if flow.load_form else 0) for slot in slots if not flow.stores]
+            waits = [(values[homes[name]], 0 if flow.stores else own) for name in flow.reads]
+            waits += [(values[name], latency) for name in pointers]
+            waits += [(values[slot], own if flow.load_form else 0) for slot in slots if not flow.stores]
+            last, wait = max(waits, key=lambda each: (each[0].ready + each[1], each[0][1:3]), default=(_Link(), 0))
             for result in slots if flow.stores else [homes[name] for name in flow.writes]:
-                ready[result] = max(arrivals, default=0)
-        ends.append(max(ready.values(), default=0))
-    return (ends[-1] - ends[PASSES - 1]) / PASSES
+                values[result] = _Link(last.ready + wait, turn, index, last)
+        ends.append(max(values.values(), key=lambda link: link[:3], default=_Link()))
+    link, path = ends[-1], set()
+    while link.before and link.turn >= PASSES:
+        path |= {link.place} if link.turn == PASSES else set()
+        link = link.before
+    return (ends[-1].ready - ends[PASSES - 1].ready) / PASSES, path

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...results.model import Row
-from .cpus import MOST_BARS, Machine, entry, ranked
+from .cpus import MOST_BARS, Machine, entry, name_of, ranked
 from .document import Entry, Grid, Groups, Section, Table
 from .looks import length_text
 
@@ -14,8 +14,8 @@ MOST_COLUMNS = 5  # in one picture
 def _column(machine: Machine, rows: Sequence[Row]) -> tuple[str, list[Entry]]:
     warm = [row for row in rows if row.case.cache == "warm"]
     chosen = [row for row in warm if row.case.length == "long"] or (ranked(warm) if warm else [])
-    fewest = {row.case.kernel: row for row in sorted(chosen, key=lambda row: -row.case.messages)}
-    entries = [entry(row, row.case.kernel + " *" * (row.case.messages > 1)) for row in fewest.values()]
+    fewest = {name_of(row): row for row in sorted(chosen, key=lambda row: -row.case.messages)}
+    entries = [entry(row, name_of(row) + " *" * (row.case.messages > 1)) for row in fewest.values()]
     odd_length = f", {length_text(chosen[0].case.length)}" if chosen and chosen[0].case.length != "long" else ""
     return machine.label + odd_length, sorted(entries, key=lambda each: (each.value, each.label))[:MOST_BARS]
 
@@ -41,7 +41,7 @@ def section(among: Sequence[Machine]) -> Section:
                 grids.setdefault(title + shared, {})[name] = entries
     grids = {title: columns for title, columns in grids.items() if len(columns) > 1} or grids
     notes = ["Long messages and warm caches. A kernel with * ran many messages a call."]
-    made = Section("Kernels against CPUs", notes=notes, charts={"": []})
+    made = Section("Kernels against CPUs", notes=notes, charts={"": []}, label="cpus")
     for title, columns in grids.items():
         for some in _in_pictures(columns):
             made.charts[""].append(Grid(title, "Cycles/byte; a CPU's best is bold", {n: columns[n] for n in some}))

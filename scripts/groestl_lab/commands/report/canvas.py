@@ -20,10 +20,12 @@ from matplotlib.transforms import Affine2D
 from .looks import Look
 
 WIDTH, MARGIN = 360, 10  # a phone's width, so that no text shrinks much
+COLUMN = 240  # points, or 85 mm: a column of a paper that has two
 SIZE, SMALL = 11, 10
 INK, FAINT, RULE = "#1c2430", "#566070", "#dde1e7"
 _FONTS = "Helvetica, Arial, sans-serif"  # none wider than DejaVu Sans, which the layout allows for
 _STYLE = {"svg.fonttype": "none", "text.parse_math": False, "hatch.linewidth": 0.6, "font.family": "DejaVu Sans"}
+_STYLE["pdf.fonttype"] = 42  # publishers refuse the default, Type 3
 
 
 @contextmanager
@@ -59,7 +61,7 @@ class Canvas:
         self.figure = Figure((WIDTH / 72, self.height / 72), facecolor="white")
         self.place = Affine2D().scale(1 / WIDTH, -1 / self.height).translate(0, 1) + self.figure.transFigure
         self.text(MARGIN, 16, fitted(title, WIDTH - 2 * MARGIN, 13), size=13, weight="bold")
-        self.text(MARGIN, 33, fitted(subtitle, WIDTH, SMALL), size=SMALL, color=FAINT)
+        self.text(MARGIN, 33, fitted(subtitle, WIDTH - MARGIN - 2, SMALL), size=SMALL, color=FAINT)
 
     def text(self, x: float, y: float, text: str, **options: Any) -> None:
         """Write a line whose middle is at y."""
@@ -75,6 +77,18 @@ class Canvas:
         dashes = "dashed" if look.line == "dashed" else "solid"
         options = {"facecolor": look.fill, "edgecolor": look.colour, "hatch": look.hatch, "ls": dashes, **options}
         self.figure.add_artist(Rectangle((x, y), width, height, transform=self.place, linewidth=0.9, **options))
+
+    def shrink_to_column(self) -> None:
+        """Give the figure a column's width. Sizes of type and of lines are in points, so they do not follow it."""
+        scale = COLUMN / WIDTH
+        self.figure.set_size_inches(COLUMN / 72, self.height * scale / 72)
+        for text in self.figure.texts:
+            text.set_fontsize(scale * float(text.get_fontsize()))
+        for artist in self.figure.artists:
+            if isinstance(artist, Line2D | Rectangle):
+                artist.set_linewidth(scale * artist.get_linewidth())
+            if isinstance(artist, Line2D):
+                artist.set_markersize(scale * artist.get_markersize())
 
     def svg(self) -> str:
         """Return an element that can stand in a page beside others."""

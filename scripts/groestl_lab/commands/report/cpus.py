@@ -9,6 +9,7 @@ from ...results.model import (
     BENCH,
     CLOCKS,
     EBASH,
+    ENTRIES,
     RANKED,
     Length,
     Row,
@@ -17,13 +18,19 @@ from ...results.model import (
     grouped,
     hash_title,
     length_order,
+    quantile,
 )
-from .document import Bars, Chart, Curves, Entry, Section, Strips, Table
+from .document import NOTES, Bars, Chart, Curves, Entry, Section, Strips, Table
 from .looks import digits, figure_text, length_text
 
 MOST_BARS, MOST_CURVES = 40, 16  # in one picture; the tables have everything
+MOST_LENGTHS = 16  # in one table
 _ARCHITECTURES = ("x86_64", "aarch64", "i386", "armv7", "avr")
 _EXTRAS = {"ram_bytes": "RAM, bytes", "flash_bytes": "Flash, bytes", "clocks_per_block": "Clocks/block"}
+_METHODS = {
+    BENCH: "By groestl-lab bench: the usual speed in shuffled rounds of short samples, less the disturbed ones.",
+    EBASH: "By SUPERCOP's method: the stabilized median of single calls.",
+}
 _CLOCKS = {
     "counter": "Core cycles, from a hardware counter.",
     "calibrated": "Core cycles, worked out from a timer.",
@@ -95,7 +102,8 @@ def machines(rows: Iterable[Row]) -> list[Machine]:
     def order(machine: Machine) -> tuple[object, ...]:
         setup, cpu = machine.setup, machine.setup.cpu
         place = (*_ARCHITECTURES, cpu.architecture).index(cpu.architecture)
-        return max(CLOCKS.index(setup.clock), 1), setup.method != BENCH, place, cpu.title, repr(setup)
+        entry = ENTRIES.index(setup.entry)
+        return max(CLOCKS.index(setup.clock), 1), setup.method != BENCH, place, cpu.title, entry, repr(setup)
 
     merged = []
     for group in by_setup(rows):
@@ -104,7 +112,7 @@ def machines(rows: Iterable[Row]) -> list[Machine]:
         label = cpu.name + (f" {cpu.family}/{cpu.model}" if cpu.family else "")
         label += f" ({', '.join(cpu.cores)})" if cpu.cores else ""
         label += f" {cpu.architecture}" if cpu.architecture == "i386" else ""
-        label += "" if setup.method == BENCH else f", {setup.method}"
+        label += setup.remarks
         merged.append(Machine(setup, label, sorted(group, key=_order)))
     taken: set[str] = set()
     labelled = []
@@ -117,11 +125,25 @@ def machines(rows: Iterable[Row]) -> list[Machine]:
     return labelled
 
 
+def name_of(row: Row) -> str:
+    """Return a kernel's name for a picture that has no other way to show that it is not ours."""
+    return row.case.kernel + " (loaded)" * bool(row.loaded and "/" not in row.case.kernel)
+
+
+def _quartiles(row: Row) -> tuple[float, float] | None:
+    if row.setup.kind not in ("measured", "ticks") or row.spread is None:
+        return None
+    if len(row.samples) > 1:
+        return max(quantile(row.samples, 0.25), 0), max(quantile(row.samples, 0.75), 0)
+    return cost(row) * max(1 - row.spread / 2, 0), cost(row) * (1 + row.spread / 2)
+
+
 def entry(row: Row, label: str = "") -> Entry:
     """Return a row that has a figure, ready to draw."""
     for_scale = row.case.algorithm not in RANKED
     label = label or (_hash(row) if for_scale else row.case.kernel)
-    return Entry(label, cost(row), figure_text(row), row.setup.kind, row.samples, for_scale)
+    marks = for_scale, _quartiles(row), bool(row.loaded), row.constant_time is False and not for_scale
+    return Entry(label, cost(row), figure_text(row), row.setup.kind, row.samples, *marks)
 
 
 def _are_tied(a: Row, b: Row) -> bool:
@@ -164,13 +186,13 @@ def _for_scale(peers: Sequence[Row]) -> dict[str, list[Entry]]:
 
 def _curves(machine: Machine) -> list[Chart]:
     charts: list[tuple[int, Chart]] = []
-    pens = list(dict.fromkeys(row.case.kernel for row in machine.rows if row.figure))
+    pens = list(dict.fromkeys(name_of(row) for row in machine.rows if row.figure))
     for title, rows in machine.hashes().items():
         for place, (way, same) in enumerate(grouped(rows, _way).items()):
             points: dict[str, list[tuple[float, float]]] = {}
             for row in same:
                 if row.case.length not in ("long", 0):
-                    points.setdefault(row.case.kernel, []).append((length_order(row.case.length), cost(row)))
+                    points.setdefault(name_of(row), []).append((length_order(row.case.length), cost(row)))
             lines = [(kernel, sorted(line)) for kernel, line in points.items() if len(line) > 1]
             lines.sort(key=lambda named: named[1][-1][1])
             if lines:
@@ -193,35 +215,68 @@ def _with_other_speed(row: Row) -> str:
     return figure_text(row) + (f" or {digits(row.other_speed)}" if row.other_speed else "")
 
 
+def _remarks(row: Row) -> str:
+    leaks = "no claim to constant time" if row.loaded or row.setup.method == EBASH else "not constant-time"
+    remarks = ["loaded"] * bool(row.loaded) + [leaks] * (row.constant_time is False and row.case.algorithm in RANKED)
+    return "; ".join(filter(None, (*remarks, row.loaded.restrictions if row.loaded else "")))
+
+
+def _line(rows: Sequence[Row], lengths: Sequence[Length]) -> dict[str, str]:
+    """Return one kernel's figures, and the widest of their spreads."""
+    shown = {row.case.length: row for row in rows if row.case.length in lengths}
+    line = {"Kernel": rows[0].case.kernel, "Hash": _hash(rows[0])}
+    line |= {str(n) if n else "0, a call": _with_other_speed(shown[n]) if n in shown else "" for n in lengths}
+    if rows[0].setup.entry == "permute":
+        line["A call"] = digits(rows[0].cycles_per_call) if rows[0].cycles_per_call else ""
+    known = {key: value for row in rows for key, value in (row.extras or {}).items()}
+    line |= {title: f"{known[key]:.10g}" if key in known else "" for key, title in _EXTRAS.items()}
+    spreads = [row.spread for row in shown.values() if _quartiles(row) and row.spread is not None]
+    return line | {"Spread": f"{max(spreads):.1%}" if spreads else "", NOTES: _remarks(max(rows, key=lambda r: r.date))}
+
+
 def _table(machine: Machine) -> list[Table]:
     rows = [row for row in machine.rows if row.status != "unsupported"]
-    lengths: list[Length] = sorted({row.case.length for row in rows}, key=length_order)
-    extras = [key for key in _EXTRAS if any(key in (row.extras or ()) for row in rows)]
-    tables = []
     rows.sort(key=lambda row: (row.case.cache != "warm", row.case.messages))
+    tables = []
     for way, same in grouped(rows, _way).items():
-        lines = []
+        in_order = []
         for of_hash in grouped(same, _hash).values():
             places = {row.case.kernel: place for place, row in enumerate(ranked(of_hash))}
             kernels = grouped(of_hash, lambda row: row.case.kernel)
-            for kernel in sorted(kernels, key=lambda kernel: places.get(kernel, len(places))):
-                cells = {row.case.length: _with_other_speed(row) for row in kernels[kernel]}
-                known = {key: value for row in kernels[kernel] for key, value in (row.extras or {}).items()}
-                line = {"Kernel": kernel, "Hash": _hash(of_hash[0])} | {str(n): cells.get(n, "") for n in lengths}
-                lines.append(line | {_EXTRAS[key]: f"{known[key]:.10g}" if key in known else "" for key in extras})
-        used = [key for key in lines[0] if key == "Kernel" or any(line[key] for line in lines)]
-        title = f"{way}, {machine.unit} by length in bytes"
-        tables.append(Table(title, [{key: line[key] for key in used} for line in lines], 2))
+            in_order += [kernels[name] for name in sorted(kernels, key=lambda name: places.get(name, len(places)))]
+        lengths: list[Length] = sorted({row.case.length for row in same}, key=length_order)
+        for start in range(0, len(lengths), MOST_LENGTHS):
+            lines = [_line(of_kernel, lengths[start : start + MOST_LENGTHS]) for of_kernel in in_order]
+            used = [key for key in lines[0] if key == "Kernel" or any(line[key] for line in lines)]
+            title = f"{way}, {machine.unit} by length in bytes"
+            tables.append(Table(title, [{key: line[key] for key in used} for line in lines], 2))
     return tables
+
+
+def _builds(machine: Machine) -> list[str]:
+    """Say how the lab and the loaded code were built."""
+    labs = sorted({(row.setup.commit, row.setup.tools) for row in machine.rows if row.setup.commit})
+    notes = [f"The lab is commit {commit}" + f", built by {tools}" * bool(tools) + "." for commit, tools in labs]
+    builds: dict[tuple[str, str], set[str]] = {}
+    for row in machine.rows:
+        if row.loaded:
+            builds.setdefault((row.loaded.compiler, row.loaded.flags), set()).add(row.case.kernel)
+    for (compiler, flags), names in sorted(builds.items()):
+        how = f"Loaded, and built by {compiler} with {flags}" if compiler else "Loaded"
+        notes.append(f"{how}: {', '.join(sorted(names))}.")
+    return notes
 
 
 def _notes(machine: Machine) -> list[str]:
     setup, days = machine.setup, sorted({row.date[:10] for row in machine.rows if row.date})
     note = _CLOCKS[setup.clock]
-    note += {BENCH: "", EBASH: " By SUPERCOP's method."}.get(setup.method, f" By {setup.method}.")
+    if setup.kind in ("measured", "ticks"):
+        note += " " + _METHODS.get(setup.method, f"By {setup.method}.")
+    if setup.entry != "hash":
+        note += f" Only the entry point {setup.entry} ran, and no whole hash."
     if days:
         note += f" Run on {days[0]}." if len(days) == 1 else f" Run from {days[0]} to {days[-1]}."
-    notes = [note]
+    notes = [note, *_builds(machine)]
     for status, words in ("failed", "Failed"), ("unsupported", "Cannot run on this CPU"):
         if names := sorted({row.case.kernel for row in machine.rows if row.status == status}):
             notes.append(f"{words}: {', '.join(names)}.")
@@ -233,9 +288,7 @@ def _notes(machine: Machine) -> list[str]:
 def section(machine: Machine, *, ranking: bool, details: bool) -> Section:
     """Return all about one machine."""
     setup = machine.setup
-    made = Section(
-        setup.cpu.title + ("" if setup.method == BENCH else f", {setup.method}"), setup.kind, _notes(machine)
-    )
+    made = Section(setup.cpu.title + setup.remarks, setup.kind, _notes(machine), label=machine.label)
     if setup.kind != "emulated":
         made.tables = _table(machine)
         made.charts["Ranking"] = rankings(machine) if ranking else []

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 Point = tuple[float, float]
+NOTES = "Notes"  # a last column of words, with "; " between its remarks
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,9 @@ class Entry:
     kind: str
     samples: Sequence[float] = ()
     for_scale: bool = False
+    quartiles: tuple[float, float] | None = None  # the ends of its error bar
+    loaded: bool = False
+    may_leak: bool = False  # it is not constant-time, or does not claim to be
 
 
 Groups = Mapping[str, Sequence[Entry]]  # by heading
@@ -80,7 +84,7 @@ class Table:
     @property
     def number_keys(self) -> list[str]:
         """The columns to align right."""
-        return list(self.rows[0])[self.word_columns :]
+        return [key for key in list(self.rows[0])[self.word_columns :] if key != NOTES]
 
 
 @dataclass
@@ -92,3 +96,4 @@ class Section:
     notes: list[str] = field(default_factory=list)
     charts: dict[str, list[Chart]] = field(default_factory=dict)
     tables: list[Table] = field(default_factory=list)
+    label: str = ""  # for the names of its figures

@@ -1,25 +1,49 @@
-"""Charts as SVG."""
+"""Charts as SVG, PDF and PNG."""
 
+import io
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
+from typing import Any
+
+import matplotlib.image  # first, so that it is what a new user gets installed
+import numpy
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_pdf import PdfPages
 
 from ...results.model import quantile
-from .canvas import FAINT, INK, MARGIN, SIZE, SMALL, WIDTH, Canvas, fitted, style, width_of
+from .canvas import COLUMN, FAINT, INK, MARGIN, SIZE, SMALL, WIDTH, Canvas, fitted, style, width_of
 from .document import Bars, Chart, Curves, Entry, Grid, Groups, Strips
 from .looks import LOOKS, Look
 
 FAR_OFF = 8  # times the median. One such kernel would flatten the rest.
-ROW, HEADING, RIGHT = 17, 22, WIDTH - MARGIN
+ROW, HEADING, KEY_LINE, RIGHT = 17, 22, 14, WIDTH - MARGIN
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b8508e", "#b07d00", "#3d9bd1", "#222222", "#7f7f7f", "#7a3fb0")
 _MARKERS = "os^Dv*PX<>phd12+"
 
 
 def _look(entry: Entry) -> Look:
     look, grey = LOOKS[entry.kind], "#a3aab4"
+    if entry.loaded and look.fill == look.colour:
+        return replace(look, fill="#d5e3f2")
     return replace(look, colour=grey, fill=grey if look.fill == look.colour else look.fill) if entry.for_scale else look
+
+
+def _label(entry: Entry) -> str:
+    return entry.label + "°" * entry.may_leak
+
+
+def _key(entries: Sequence[Entry], *more: str) -> list[str]:
+    """Return a line for each mark that these have."""
+    lines = ["Names in italics are loaded code."] * any(entry.loaded for entry in entries)
+    return [*more, *lines, *["° Not constant-time, or not claimed to be."] * any(entry.may_leak for entry in entries)]
+
+
+def _write_key(canvas: Canvas, lines: Sequence[str]) -> None:
+    for n, line in enumerate(reversed(lines)):
+        canvas.text(MARGIN, canvas.height - MARGIN - 3 - n * KEY_LINE, line, size=SMALL, color=FAINT)
 
 
 def _list_height(groups: Groups) -> float:
@@ -38,15 +62,17 @@ def _list(canvas: Canvas, groups: Groups, room: float) -> Iterator[tuple[Entry, 
             canvas.text(MARGIN, y + 11, fitted(heading, RIGHT, SMALL), size=SMALL, weight="bold", color=FAINT)
         y += HEADING
         for entry in entries:
-            canvas.text(MARGIN + room, y + ROW / 2, fitted(entry.label, room), ha="right")
+            slant = "italic" if entry.loaded else "normal"
+            canvas.text(MARGIN + room, y + ROW / 2, fitted(_label(entry), room), ha="right", style=slant)
             yield entry, y + ROW / 2
             y += ROW
 
 
 def _bars(chart: Bars) -> Canvas:
     entries = [entry for group in chart.groups.values() for entry in group]
-    canvas = Canvas(chart.title, chart.subtitle, _list_height(chart.groups))
-    room = _label_room([entry.label for entry in entries], 190)
+    key = _key(entries, *["An error bar spans the middle half of the samples."] * any(e.quartiles for e in entries))
+    canvas = Canvas(chart.title, chart.subtitle, _list_height(chart.groups) + KEY_LINE * len(key) + 4 * bool(key))
+    room = _label_room(list(map(_label, entries)), 190)
     left = MARGIN + room + 6
     span = RIGHT - left - 4 - _label_room([entry.text for entry in entries], 70)
     values = [entry.value for entry in entries]
@@ -57,15 +83,21 @@ def _bars(chart: Bars) -> Canvas:
         canvas.box(left, y - 5.5, length, 11, _look(entry))
         if entry.value > full:
             canvas.line([left + length - 11, left + length - 6], [y + 6, y - 6], color="white", linewidth=3.5)
+        elif entry.quartiles:
+            ends = [left + span * min(quartile / full, 1) for quartile in entry.quartiles]
+            canvas.line(ends, [y, y], color="black", marker="|", markersize=7, markeredgewidth=0.8)
+            length = max(length, ends[1] - left)
         canvas.text(left + length + 4, y, entry.text)
+    _write_key(canvas, key)
     return canvas
 
 
 def _strips(chart: Strips) -> Canvas:
     entries = [entry for group in chart.groups.values() for entry in group]
     bottom = Canvas.top + _list_height(chart.groups)
-    canvas = Canvas(chart.title, chart.subtitle, bottom - Canvas.top + 34)
-    room = _label_room([entry.label for entry in entries], 140)
+    key = _key(entries, "A box holds the middle half. An arrow marks samples beyond.")
+    canvas = Canvas(chart.title, chart.subtitle, bottom - Canvas.top + 20 + KEY_LINE * len(key))
+    room = _label_room(list(map(_label, entries)), 160)
     boxes = [[quantile(each.samples, share) / each.value - 1 for share in (0.25, 0.75)] for each in entries]
     usual = quantile([max(-low, high / 3) for low, high in boxes], 0.75)  # a wild box may run off the scale
     step = next((step for step in (1, 2, 5, 10) if 100 * usual < step), 20)
@@ -77,8 +109,6 @@ def _strips(chart: Strips) -> Canvas:
     ticks = range(-step, 3 * step + 1, step)
     for tick in ticks:
         canvas.text(place(tick), bottom + 10, f"{tick:+}%" if tick else "0", size=SMALL, color=FAINT, ha="center")
-    note = "A box holds the middle half. An arrow marks samples beyond."
-    canvas.text(MARGIN, bottom + 28, note, size=SMALL, color=FAINT)
     for entry, y in _list(canvas, chart.groups, room):
         look, percents = LOOKS[entry.kind], [100 * (sample / entry.value - 1) for sample in entry.samples[:100]]
         for tick in ticks:
@@ -91,6 +121,7 @@ def _strips(chart: Strips) -> Canvas:
         for beyond, x, arrow in (min(percents) < -step, left - 5, "<"), (max(percents) > 3 * step, right + 5, ">"):
             if beyond:
                 canvas.line([x], [y], color=look.colour, marker=arrow, markersize=4)
+    _write_key(canvas, key)
     return canvas
 
 
@@ -130,15 +161,20 @@ def _curves(chart: Curves) -> Canvas:
         canvas.text(left - 4, to_y(tick), _tick_text(tick), size=SMALL, color=FAINT, ha="right")
     canvas.text((left + RIGHT) / 2, bottom + 25, chart.axes[0], size=SMALL, color=FAINT, ha="center")
     canvas.text(MARGIN, top - 10, chart.axes[1], size=SMALL, color=FAINT)
+    markers = set()
     for n, (name, line) in enumerate(chart.series.items()):
         number, alone = chart.pens.index(name), len(line) == 1
         colour = _COLOURS[number % len(_COLOURS)]
         pen = {"color": colour, "linewidth": 1.1, "linestyle": "" if alone else LOOKS[chart.kind].line}
-        pen |= {"marker": _MARKERS[number % len(_MARKERS)], "markersize": 7 if alone else 4}
-        pen["markerfacecolor"] = colour if chart.kind == "measured" else "none"
+        marker = next(each for each in (*_MARKERS[number % len(_MARKERS) :], *_MARKERS) if each not in markers)
+        markers.add(marker)  # in grey, only they tell the lines apart
+        pen |= {"marker": marker, "markersize": 7 if alone else 5}
+        pen["markerfacecolor"] = colour if chart.kind == "measured" and n % 2 == 0 else "none"
         x, y = MARGIN + n // down * 172, bottom + 45 + n % down * 15
         if name in drawn:
-            canvas.line([to_x(x) for x, _ in line], [to_y(y) for _, y in line], **pen)
+            apart = len(line) // 12 + 1  # markers would hide a line of many points
+            xs, ys = [to_x(x) for x, _ in line], [to_y(y) for _, y in line]
+            canvas.line(xs, ys, markevery=(n % apart, apart), **pen)
             canvas.line([x, x + 10, x + 20], [y] * 3, markevery=[1], **pen)
         canvas.text(x + 25, y, fitted(labels[name], 300 / across, SMALL), size=SMALL)
     return canvas
@@ -175,18 +211,59 @@ def _grid(chart: Grid) -> Canvas:
     return canvas
 
 
+def _canvas(chart: Chart) -> Canvas:
+    match chart:
+        case Bars():
+            return _bars(chart)
+        case Strips():
+            return _strips(chart)
+        case Curves():
+            return _curves(chart)
+        case Grid():
+            return _grid(chart)
+
+
 def svg(chart: Chart, name: str) -> str:
     """Return a chart as an SVG element. Each in a page needs a name of its own."""
     with style(name):
-        match chart:
-            case Bars():
-                return _bars(chart).svg()
-            case Strips():
-                return _strips(chart).svg()
-            case Curves():
-                return _curves(chart).svg()
-            case Grid():
-                return _grid(chart).svg()
+        return _canvas(chart).svg()
+
+
+def column_svg(chart: Chart) -> bytes:
+    """Return a file that is as wide as a column."""
+
+    def size(found: re.Match[str]) -> str:
+        return f'width="{COLUMN}pt" height="{int(found[1]) * COLUMN / WIDTH:.1f}pt"'
+
+    return re.sub(r'width="\d+" height="(\d+)"', size, svg(chart, ""), count=1).encode()
+
+
+def pdf(charts: Sequence[Chart]) -> bytes:
+    """Return a page for each chart, as wide as a column."""
+    out = io.BytesIO()
+    with style(""), PdfPages(out, metadata={"CreationDate": None}) as pages:
+        for canvas in map(_canvas, charts):
+            canvas.shrink_to_column()
+            pages.savefig(canvas.figure)
+    return out.getvalue()
+
+
+def png(charts: Sequence[Chart]) -> bytes:
+    """Return one chart at print resolution, or a sheet of many for the screen."""
+    dots, across = (600, 1) if len(charts) == 1 else (200, math.ceil(math.sqrt(len(charts))))
+    columns: list[list[Any]] = [[] for _ in range(across)]
+    with style(""):
+        for canvas in map(_canvas, charts):
+            canvas.shrink_to_column()
+            canvas.figure.set_dpi(dots)
+            (drawing := FigureCanvasAgg(canvas.figure)).draw()  # type: ignore[no-untyped-call]
+            pixels = numpy.array(drawing.buffer_rgba())[:, :, :3]  # type: ignore[no-untyped-call]
+            min(columns, key=lambda column: sum(map(len, column))).append(pixels)
+    strips = [numpy.vstack(column) for column in columns]
+    height = max(map(len, strips))
+    padded = [numpy.pad(each, ((0, height - len(each)), (0, 0), (0, 0)), constant_values=255) for each in strips]
+    matplotlib.image.imsave(out := io.BytesIO(), numpy.hstack(padded), format="png", dpi=dots)
+    return out.getvalue()
 
 
 def swatch(kind: str) -> str:

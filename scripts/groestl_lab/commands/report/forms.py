@@ -1,26 +1,31 @@
 """A report as a page, as a sheet of pictures, as text, and as rows for programs."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from html import escape
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 from pathlib import Path
 
 from ... import table
 from ...results.lab import EXTRAS
-from ...results.model import Row, Synthesis
+from ...results.model import Loaded, Row, Synthesis
 from ...tools import LabError
 from .cpus import Machine
-from .document import Section, Table
+from .document import Chart, Section, Table
 from .looks import LOOKS, Look
 
 TITLE = "Grøstl results"
-MARKS = "Fewer cycles/byte is faster. “Long” leaves a hash's fixed cost out. ? marks a noisy figure, and = a tie."
+MARKS = (
+    "Fewer cycles/byte is faster. “Long” leaves a hash's fixed cost out. A spread is the widest interquartile range in "
+    "its row. ? marks a noisy figure, and = a tie."
+)
+_KINDS = {"Ranking": "ranking", "Against length": "length", "Spread of the samples": "samples"}
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
-def _key(sections: Sequence[Section]) -> dict[str, Look]:
+def key(sections: Sequence[Section]) -> dict[str, Look]:
     """Return the looks that this report has."""
     kinds = {section.kind for section in sections}
     return {kind: look for kind, look in LOOKS.items() if kind in kinds}
@@ -31,8 +36,10 @@ def _badge(kind: str) -> str:
 
 
 def _html_table(shown: Table, *, is_open: bool) -> Iterator[str]:
+    numbers = range(shown.word_columns, shown.word_columns + len(shown.number_keys))
+
     def cell(tag: str, column: int, text: str) -> str:
-        classes = "" if column >= shown.word_columns else ' class="word phrase"' if " " in text else ' class="word"'
+        classes = "" if column in numbers else ' class="word phrase"' if " " in text else ' class="word"'
         return f"<{tag}{classes}>{escape(text)}</{tag}>"
 
     def cells(tag: str, texts: Sequence[str]) -> str:
@@ -53,7 +60,7 @@ def html(sections: Sequence[Section]) -> Iterator[str]:
     yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n<title>{TITLE}</title>'
     yield f"<style>\n{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>\n</head>"
     yield f'<body>\n<h1>{TITLE}</h1>\n<p>{MARKS}</p>\n<div class="key">'
-    for kind, look in _key(sections).items():
+    for kind, look in key(sections).items():
         yield f"{draw.swatch(kind)}<span>{look.mark.format('4.2')}</span><span>{look.meaning}</span>"
     yield "</div>\n<nav><ul>"
     yield from (f'<li><a href="#s{n}">{escape(s.title)}</a>{_badge(s.kind)}</li>' for n, s in enumerate(sections))
@@ -72,20 +79,36 @@ def html(sections: Sequence[Section]) -> Iterator[str]:
     yield "</body>\n</html>"
 
 
+def charts_of(sections: Sequence[Section]) -> dict[str, Chart]:
+    """Return every picture, under a name for the command line."""
+    charts: dict[str, Chart] = {}
+    several = sum("Ranking" in section.charts for section in sections) > 1
+    for section in sections:
+        for heading, some in section.charts.items():
+            for chart in some:
+                words = (
+                    [_KINDS[heading], chart.title, section.label * several] if heading else [section.label, chart.title]
+                )
+                name = "-".join(re.findall("[a-z0-9]+", " ".join(words).lower().replace("ø", "oe")))
+                name = name.replace("-one-message", "")
+                numbered = chain([name], (f"{name}-{n}" for n in count(2)))
+                charts[next(each for each in numbered if each not in charts)] = chart
+    if not charts:
+        raise LabError("there is no figure to draw")
+    return charts
+
+
 def svg(sections: Sequence[Section]) -> Iterator[str]:
     """Yield one picture that holds them all."""
     from . import draw
 
-    charts = [chart for section in sections for some in section.charts.values() for chart in some]
-    if not charts:
-        raise LabError("there is no figure to draw")
-    yield draw.sheet(charts).rstrip()
+    yield draw.sheet(list(charts_of(sections).values())).rstrip()
 
 
 def text(sections: Sequence[Section], *, markdown: bool) -> Iterator[str]:
     """Yield the words and the tables."""
     words = table.markdown_text if markdown else table.plain
-    marks = (f"{look.mark.format('4.2')}: {look.meaning}" for look in _key(sections).values())
+    marks = (f"{look.mark.format('4.2')}: {look.meaning}" for look in key(sections).values())
     yield f"{'# ' * markdown}{TITLE}\n\n{MARKS.removesuffix(', and = a tie.')}.\n"
     yield from (f"- {mark}." for mark in marks)
     for section in sections:
@@ -99,13 +122,18 @@ def text(sections: Sequence[Section], *, markdown: bool) -> Iterator[str]:
 
 def _flat(row: Row) -> dict[str, object]:
     cpu = asdict(row.setup.cpu)
-    outcome = {"cycles_per_byte": row.figure, "spread": row.spread, "clock": row.setup.clock, "status": row.status}
-    extras = {key: (row.extras or {}).get(key) for key in EXTRAS}
+    core = {name: cpu.pop(name) for name in ("core_kind", "core_name")}
+    per_byte = row.figure if row.case.length else None
+    outcome = {"cycles_per_byte": per_byte, "spread": row.spread, "clock": row.setup.clock, "status": row.status}
+    extras = {name: (row.extras or {}).get(name) for name in EXTRAS}
     return (
         row.case._asdict()
         | outcome
         | {"cpu": cpu.pop("name"), **cpu, "method": row.setup.method, "date": row.date}
         | extras
+        | core
+        | {"cycles_per_call": row.cycles_per_call, "entry": row.setup.entry, "constant_time": row.constant_time}
+        | {"loaded": bool(row.loaded), **(row.loaded or Loaded())._asdict(), "commit": row.setup.commit}
     )
 
 

@@ -58,7 +58,13 @@ def _line(core: Synthesis) -> dict[str, str]:
 def section(cores: Sequence[Synthesis]) -> Section:
     """Return pictures and a table for each device, since one maker's LUT is not another's."""
     tools = "; ".join(dict.fromkeys(core.tools for core in cores if core.tools)) or "synthesis tools"
-    made = Section("Hardware cores, synthesised", _KIND, [f"Estimates by {tools}. No core ran on a device."], {"": []})
+    made = Section(
+        "Hardware cores, synthesised",
+        _KIND,
+        [f"Estimates by {tools}. No core ran on a device."],
+        {"": []},
+        label="cores",
+    )
     for device in dict.fromkeys(core.device for core in cores):
         name, same = _DEVICES.get(device, device), [core for core in cores if core.device == device]
         made.charts[""] += _charts(name, [core for core in same if core.status == "ok"])

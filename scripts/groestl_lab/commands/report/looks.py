@@ -46,4 +46,4 @@ def figure_text(row: Row) -> str:
 
 def length_text(length: Length) -> str:
     """Return a length for a title."""
-    return "long messages" if length == "long" else f"{length} bytes"
+    return "long messages" if length == "long" else f"{length} bytes" if length else "empty, in cycles a call"

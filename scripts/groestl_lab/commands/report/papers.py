@@ -27,7 +27,7 @@ def _ours(technique: Mapping[str, Any], bits: int, among: Sequence[Machine]) -> 
             for row in machine.rows:
                 kernel, *rest = row.case
                 same = rest == [technique.get("algorithm", "groestl"), bits, 1, "long", "warm"]
-                if row.figure and same and matches(kernel, technique["kernels"]):
+                if row.figure and same and not row.loaded and matches(kernel, technique["kernels"]):
                     label = kernel if "device" in technique else f"{kernel}, {machine.label}"
                     found.append(((row.setup.kind == "estimated", row.setup.method != BENCH), entry(row, label)))
     best = min((standing for standing, _ in found), default=None)
@@ -50,7 +50,7 @@ def section(among: Sequence[Machine]) -> Section:
                 title = ", ".join(filter(None, (hash_title("groestl", bits), technique.get("device"))))
                 pictures.setdefault(title, {})[technique["name"]] = ours + theirs
     notes = [f"Figures with † are from {papers['credit']}. The desktop CPUs differ, so a gap is not the code's alone."]
-    made = Section("Beside the figures of 2012", "published", notes, {"": []})
+    made = Section("Beside the figures of 2012", "published", notes, {"": []}, label="2012")
     for title, groups in pictures.items():
         made.charts[""].append(Bars(title, "Cycles/byte; † Matusiewicz, Schläffer, Thomsen, 2012", groups))
         lines = [

@@ -1,0 +1,229 @@
+"""Old code, whole trees and experiments, on stand-ins that have the faults of published code."""
+
+import json
+import os
+import re
+
+import pytest
+from conftest import ROOT, csv_rows
+from result_files import assert_fits_the_schema
+
+from groestl_lab import results
+
+BRIEF = ("--seconds", 0.05, "--format", "csv")
+STAND_IN = """#include "crypto_hash.h"
+#include <dlfcn.h>
+{before}
+int crypto_hash(unsigned char *out, const unsigned char *in, unsigned long long n) {{
+    static int (*hash)(unsigned, void *, const void *, unsigned long);
+    if (!hash) hash = dlsym(dlopen("{build}/libgroestl.so", RTLD_NOW), "groestl_hash");
+    hash(8 * CRYPTO_BYTES, out, in, n);
+    {after};
+    return 0;
+}}
+"""
+TABLE = "unsigned char table[] = {0, 7};"
+ABSOLUTE = 'long got; __asm__("movzbq table(,%1,1), %0" : "=r"(got) : "r"(1L)); out[0] ^= got ^ 7'
+ALIGNED = 'if (n >= 16) __asm__ volatile("movdqa (%0), %%xmm0" : : "r"(in) : "xmm0")'
+OLD_CODE = {
+    "groestl256/absolute": (TABLE, ABSOLUTE),
+    "groestl256/aligned": ("", ALIGNED),
+    "groestl256/inline": ('__attribute__((noinline)) inline void rest(void) { __asm__ volatile(""); }', "rest()"),
+    "groestl256/wrong": ("", f"{ALIGNED}; out[0] ^= n == 16384"),
+    "groestl512/both": (TABLE, f"{ABSOLUTE}; {ALIGNED}"),
+    "sha256/other": ("#error no Grøstl", ""),
+}
+
+
+@pytest.fixture(scope="module")
+def run_in(lab, tmp_path_factory):
+    cache = {"XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache"))}
+    return lambda folder, *arguments, **more: lab(*arguments, cwd=folder, env=os.environ | cache | more)
+
+
+def stand_in(build, folder, before="", after=""):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "api.h").write_text(f"#define CRYPTO_BYTES {64 if '512' in folder.parent.name else 32}\n")
+    (folder / "hash.c").write_text(STAND_IN.format(before=before, after=after, build=build))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tree(build, tmp_path_factory):
+    root = tmp_path_factory.mktemp("tree")
+    for name, code in OLD_CODE.items():
+        stand_in(build, root / "crypto_hash" / name, *code)
+    for name in "neon", "avr/small":
+        (stand_in(build, root / "crypto_hash/groestl256" / name) / "architectures").write_text("arm\r\navr\r\n")
+    return root
+
+
+def loaded(done):
+    return {row["kernel"]: row for row in csv_rows(done) if row["kernel"] != "ttable"}
+
+
+def test_old_code_in_a_tree_gets_a_figure_and_says_what_it_is(run_in, tree):
+    done = run_in(tree, "bench", "--kernel", "ttable", "--load", ".", "--lengths", 64, *BRIEF, "--output", "race.json")
+    rows = loaded(done)
+    assert {name: (bool(row["cycles_per_byte"]), row["restrictions"]) for name, row in rows.items()} == {
+        "groestl256/absolute": (True, "needs a fixed address"),
+        "groestl256/aligned": (True, "needs aligned input"),
+        "groestl256/inline": (True, ""),
+        "groestl256/wrong": (False, "needs aligned input"),
+        "groestl512/both": (True, "needs aligned input; needs a fixed address"),
+    }
+    assert (done.returncode, done.stderr.count("skipped 2 of 7, which are for other architectures")) == (1, 1)
+    assert [name for name, row in rows.items() if "-fgnu89-inline" in row["flags"]] == ["groestl256/inline"]
+    assert all(row["loaded"] == "true" and re.search(r"\d\.\d", row["compiler"]) for row in rows.values())
+    assert len({row["source_digest"] for row in rows.values()}) == len(rows)
+    assert_fits_the_schema((tree / "race.json").read_text())
+    said = run_in(tree, "report", "race.json").stdout
+    assert re.search(r"^groestl256/aligned .*% +loaded; no claim to constant time; needs aligned input$", said, re.M)
+    assert re.search(r"^ttable .*% +not constant-time$", said, re.M)
+    assert re.search(
+        r"By groestl-lab bench.*The lab is commit \S+, built by \w+ \d.*built by .* with -march", said, re.S
+    )
+
+
+def test_check_calls_each_restriction_a_fault(run_in, tree):
+    rows = loaded(run_in(tree, "check", "--kernel", "ttable", "--load", "crypto_hash/groestl256", "--format", "csv"))
+    assert {name: row["detail"] for name, row in rows.items() if row["status"] == "failed"} == {
+        "groestl256/absolute": "its digests are right, but it needs a fixed address",
+        "groestl256/aligned": "alignment: its digests are right, but it needs aligned input",
+        "groestl256/wrong": "long: the digest is wrong, first at byte 0",
+    }
+
+
+def test_ebash_says_what_supercop_would_reject_and_report_has_its_figures(run_in, tree):
+    call = "--kernel", "*/aligned", "--load", ".", "--bits", 256, "--format", "csv", "--output", "data"
+    done = run_in(tree, "ebash", *call)
+    rows = [row for row in csv_rows(done) if row["cycles_per_byte"]]
+    causes = {row["kernel"].split("/")[1]: row["supercop_rejects"] for row in rows}
+    signs = {"absolute": "does not link", "aligned": "crashes", "inline": "-fgnu89-inline"}
+    assert {name: sign in causes[name] for name, sign in signs.items()} == dict.fromkeys(causes, True)
+    assert ({row["selected"] for row in rows}, done.stderr.count("SUPERCOP would reject it")) == ({"false"}, 3)
+    read = {(each.case.kernel, str(each.case.length)): each for each in results.read([tree / "data"]).rows}
+    for row in rows:
+        again = read[row["kernel"], row["length"]]
+        assert (again.figure or 0) == pytest.approx(max(float(row["cycles_per_byte"]), 0), abs=0.00051)
+        assert again.loaded[2:] == (row["source_digest"], row["restrictions"])
+
+
+def test_a_build_is_kept_until_anything_that_it_reads_changes(run_in, build, tmp_path):
+    folder = stand_in(build, tmp_path / "crypto_hash/groestl256/mine", '#include "shared.h"', "out[0] ^= FLIP")
+    (tmp_path / "include").mkdir()
+    (tmp_path / "cc").write_text('#!/bin/sh\ncase "$*" in *hash.c) echo >>count; esac\nexec cc "$@"\n')
+    (tmp_path / "cc").chmod(0o755)
+
+    def outcome(flip, *more):
+        (tmp_path / "include/shared.h").write_text(f"#define FLIP {flip}\n")
+        done = run_in(tmp_path, "check", "--quick", "--kernel", "mine", "--load", folder, *more, CC="./cc")
+        return done.returncode, len((tmp_path / "count").read_text())
+
+    assert [outcome(0), outcome(0), outcome(1), outcome(0), outcome(0, "--cflags", "mine=-O1")] == [
+        (0, 1),
+        (0, 1),
+        (1, 2),
+        (0, 2),
+        (0, 3),
+    ]
+
+
+def test_variants_race_in_one_run_and_a_bad_one_stops_no_other(run_in, build, tmp_path):
+    stand_in(build, tmp_path / "mine", "#define FLIP 9 // overridden\nint width = WIDTH;", "out[0] ^= FLIP")
+    variants = "--define", "FLIP=0,1,)", "--define", "WIDTH=4,8"
+    done = run_in(tmp_path, "bench", "--kernel", "ttable", "--load", "mine", *variants, "--lengths", 64, *BRIEF)
+    rows = loaded(done)
+    assert {name: row["status"] == "failed" for name, row in rows.items()} == {
+        f"mine FLIP={flip} WIDTH={width}": flip != "0" for flip in "01)" for width in (4, 8)
+    }
+    assert rows["mine FLIP=0 WIDTH=8"]["flags"].endswith("-DFLIP=0 -DWIDTH=8")
+    assert ("--load mine --define 'FLIP=1' --define 'WIDTH=4'" in done.stderr, done.returncode) == (True, 1)
+
+
+def test_a_kernels_own_definition_gives_way_and_equal_variants_are_named(run_in, tmp_path):
+    source = (
+        "%define IDLE 0\n" + (ROOT / "asm/x86_64/ttable-256.asm").read_text() + '%if IDLE > 2\n%error "x"\n%endif\n'
+    )
+    (tmp_path / "k.asm").write_text(source)
+    done = run_in(tmp_path, "check", "--quick", "--kernel=k.asm", "--load=k.asm", "--define=IDLE=1,2,3", "--format=csv")
+    assert [row["status"] for row in csv_rows(done)] == ["ok", "ok", "failed"]
+    assert "the same code with IDLE=1 as with IDLE=2" in done.stderr
+
+
+def test_lengths_may_be_ranges_and_zero(lab, tmp_path):
+    call = "bench", "--kernel", "ttable", "--bits", 256, "--seconds", 0.05, "--output", tmp_path / "run.json"
+    rows = csv_rows(lab(*call, "--lengths", "0-2,64-200:64,long", "--messages", 2, "--format", "csv"))
+    assert [row["length"] for row in rows] == ["0", "1", "2", "64", "128", "192", "long"]
+    assert (rows[0]["cycles_per_byte"], rows[-1]["cycles_per_call"]) == ("", "")
+    assert float(rows[3]["cycles_per_call"]) == pytest.approx(128 * float(rows[3]["cycles_per_byte"]), abs=0.2)
+    empty = csv_rows(lab("report", tmp_path / "run.json", "--format", "csv"))
+    (empty,) = [row for row in empty if row["length"] == "0"]
+    assert (empty["cycles_per_byte"], float(empty["cycles_per_call"])) == ("", float(rows[0]["cycles_per_call"]))
+    assert re.search(r"^ *length +ttable\n(?: *\d+ +\S+\n){20}\n", lab(*call, "--lengths", "1-20").stdout, re.M)
+
+
+def test_a_bare_entry_point_is_what_runs_and_is_ranked_apart(run_in, tmp_path):
+    lengths = {}
+    for entry in "hash", "compress", "permute":
+        call = "--kernel", "ttable", "--entry", entry, "--lengths", "1,64,100", "--output", f"{entry}.json"
+        rows = csv_rows(run_in(tmp_path, "bench", *call, *BRIEF))
+        assert {(row["entry"], float(row["cycles_per_call"]) > 0) for row in rows} == {(entry, True)}
+        lengths[entry] = [f"{row['bits']}:{row['length']}" for row in rows]
+    assert lengths["compress"] == ["256:64", "256:128", "512:128"]
+    assert lengths["permute"] == ["256:64", "512:128"]
+    said = run_in(tmp_path, "report", ".").stdout
+    assert re.findall(r"(\w+ alone)?: measured\n", said) == ["", "compress alone", "permute alone"]
+    assert not re.search("compress|permute", said.partition("Kernels against CPUs")[2])
+
+
+def test_the_baseline_joins_the_race_and_each_row_has_its_speed_up(lab):
+    call = "bench", "--kernel", "portable", "--baseline", "ttable", "--lengths", "64,576", "--seconds", 0.05
+    rows = json.loads(lab(*call, "--format", "json").stdout)["results"]
+    base = {(row["bits"], row["length"]): row["cycles_per_byte"] for row in rows if row["kernel"] == "ttable"}
+    assert (len(rows), {row["baseline"] for row in rows}) == (8, {"ttable"})
+    for row in rows:
+        assert row["speed_up"] == pytest.approx(base[row["bits"], row["length"]] / row["cycles_per_byte"], rel=0.002)
+        assert (row["speed_up_low"] < row["speed_up"] < row["speed_up_high"]) == (row["kernel"] == "portable")
+    assert re.search(r"vs ttable +99% interval.*\nportable .*x +[\d.]+ to [\d.]+ ", lab(*call).stdout, re.S)
+
+
+def test_loaded_code_is_profiled_beside_a_kernel(run_in, tmp_path):
+    (tmp_path / "mine.asm").write_text((ROOT / "asm/x86_64/ttable-512.asm").read_text())
+    call = "--load", "mine.asm", "--kernel", "portable", "--seconds", 0.5, "--top", 2, "--format", "csv"
+    done = run_in(tmp_path, "profile", *call, TMPDIR=str(tmp_path))
+    if "perf cannot take samples" in done.stderr:
+        pytest.skip(done.stderr)
+    found = [(row["kernel"], row["function"].startswith("groestl512_ttable")) for row in csv_rows(done)]
+    assert found == [("portable", False)] * 2 + [("mine.asm", True)] * 2, done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.asm"]
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        *((f"bench --lengths {bad}", "a rising range") for bad in ("9-1", "1-", "-5", "1-9:0", "64:8", "1-long")),
+        ("bench --lengths 0-9999", "more than 5000"),
+        ("bench --entry finish", "give hash, compress or permute"),
+        ("bench --entry permute --kernel reference", "has no entry point permute"),
+        ("bench --baseline nothing", "unknown kernel 'nothing'"),
+        ("bench --baseline *able", "matches both"),
+        ("bench --define A=1", "give one with --load"),
+        ("bench --load . --define A", "give NAME=A,B,C"),
+        ("bench --load . --define ABSENT=1", "no loaded source has that name"),
+        ("bench --load . " + "".join(f" --define {name}=1,2,3,4,5,6,7" for name in "ABC"), "343 combinations"),
+        ("bench --load . --cflags absent=-O2", "GLOB matches loaded code"),
+        ("bench --load crypto_hash/groestl512 --bits 256", "no implementation for these --bits"),
+        *(
+            (f"{command} --output x.{end}", f"cannot write a .{end}")
+            for command in ("bench", "ebash")
+            for end in ("tex", "PDF")
+        ),
+        ("synthesize --output x.csv", "cannot write a .csv"),
+        ("report . --output x.jpg", "cannot write a .jpg"),
+    ],
+)
+def test_a_wrong_call_is_refused_before_any_work(run_in, tree, call, cause):
+    done = run_in(tree, *call.split())
+    assert (done.returncode, done.stdout, cause in done.stderr) == (2, "", True), done.stderr
+    assert not list(tree.glob("x.*"))
