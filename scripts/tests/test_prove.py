@@ -156,6 +156,8 @@ def test_a_fault_in_one_lane_is_found(tmp_path):
         ("permute", {"; permute": "xor [rdi], r11b"}, "not proved", "`p` was not shown"),  # whatever r11 held
         ("permute", {"; permute": "movzx eax, byte [rdi]|prefetcht0 [rax]"}, "not proved", "secret flows into"),
         ("permute", {"; permute": ".again: jmp .again"}, "not proved", "does not end within 100,000 instructions"),
+        ("permute", {"; permute": ".again: test dil, 1|jnz .again"}, "not proved", "may loop here for ever"),
+        ("compress", {"; body": "test dil, 1|jnz .block"}, "not proved", ""),
         ("permute", {"; permute": "jmp rax"}, "not proved", "does not know this instruction"),
         ("permute", {"; permute": "jmp $ + 4096"}, "not proved", "control leaves the kernel's code"),
         ("permute", {"; permute": "call groestl256_plain_permute"}, "not proved", "recursive"),

@@ -140,16 +140,18 @@ class Layout:
         """Return some bytes, but none past the end of their section."""
         return bytes(self.memory[address : min(address + size, self.section_at(address).span.stop)])
 
-    def relocations_in(self, span: range) -> list[Relocation]:
+    def relocations_in(self, span: range) -> dict[int, Relocation]:
         """Return those whose fields have a byte in the span."""
-        return [self.relocations[at] for at in range(span.start - 3, span.stop) if at in self.relocations]
+        return {at: self.relocations[at] for at in range(span.start - 3, span.stop) if at in self.relocations}
 
     def pointer(self, instruction: range, address: int) -> Number:
         """Return what a PC-relative operand points to, wherever the sections are put."""
-        relocations = self.relocations_in(instruction)
-        if len(relocations) > 1:
-            raise Unknown
-        section = relocations[0].section if relocations else self.section_at(instruction.start)
+        section = self.section_at(instruction.start)
+        for at, relocation in self.relocations_in(instruction).items():
+            past_field = instruction.stop - at if at > instruction.start else 0  # x86-64 counts from the end
+            if address != relocation.target + past_field or "LO12" in relocation.kind:
+                raise Unknown  # the linker fills in something else
+            section = relocation.section
         return symbol(section.label).plus(address - section.span.start)
 
     def target(self, instruction: range, address: int) -> int:

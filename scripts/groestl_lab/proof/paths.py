@@ -7,12 +7,14 @@ A path forks where the code asks something that is open, such as whether a block
 2. If a machine that was followed from this place before *covers* it, the path ends. That is the induction.
 3. Otherwise, if one came by with another number of blocks done, the two are joined into one that covers both.
 
-So a loop is followed twice or three times, and nobody has to describe the kernel's layout or its counters.
+So a loop is followed twice or three times, and nobody has to describe the kernel's layout or its counters. Every call
+ends, if no way leads from a machine back to itself without an advance: each advance leaves fewer blocks.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
+from graphlib import CycleError, TopologicalSorter
 
 from . import words
 from .algebra import SECRET, Byte, Sum, blur, look_up, xor
@@ -42,15 +44,20 @@ class Explorer:
     def returns(self, call: Call, start: Machine, watch: Watcher | None = None) -> Iterator[Machine]:
         """Yield machines that together cover every way to return, or raise Stuck. `watch` sees each step's start."""
         seen: dict[tuple[int | None, tuple[Frame, ...]], list[Machine]] = defaultdict(list)
-        waiting, self.steps, self.has_forked = [start], 0, False
+        idle: dict[Machine, list[Machine]] = defaultdict(list)  # where each leads without finishing a block
+        waiting: list[tuple[Machine | None, Machine]] = [(None, start)]  # each with the one of `seen` that it came from
+        self.steps, self.has_forked = 0, False
         while waiting:
-            m = waiting.pop()
+            origin, m = waiting.pop()
             try:
-                if m is not start:
+                if origin:
                     self._step(m, watch)  # the instruction that forked
-                    call.foresee(m := _advanced(call, m))
-                    if not (m := _unless_covered(m, seen[m.next, m.frames])):  # type: ignore[assignment]
+                    call.foresee(advanced := _advanced(call, m))
+                    cover, is_new = _cover(advanced, seen[m.next, m.frames])
+                    idle[origin] += [cover] if advanced is m else []
+                    if not is_new:
                         continue
+                    origin, m = cover, cover.copy()
                 while m.next is not None:
                     self._step(m, watch)
                 yield m
@@ -58,7 +65,11 @@ class Explorer:
                 self.has_forked = True
                 for way in reversed(fork.machines):
                     way.next = way.at
-                    waiting.append(way)
+                    waiting.append((origin or start, way))
+        try:
+            TopologicalSorter(idle).prepare()
+        except CycleError as cycle:
+            cycle.args[1][0].fault(Property.BUFFERS, "may loop here for ever, without finishing a block", certain=False)
 
     def _step(self, m: Machine, watch: Watcher | None) -> None:
         address = m.next or 0
@@ -133,17 +144,17 @@ def _renaming(call: Call, blocks: int) -> Callable[[Byte], Byte]:
     return rename
 
 
-def _unless_covered(m: Machine, earlier: list[Machine]) -> Machine | None:
-    """Return a machine to go on with, which covers `m`, or None if that has been done before."""
+def _cover(m: Machine, earlier: list[Machine]) -> tuple[Machine, bool]:
+    """Return a machine that covers `m`, and whether it is new, and so still to be followed."""
     for old in earlier:
         if _joined(old, m)[1]:
-            return None
+            return old, False
     partners = [old for old in earlier if old.bounds[DONE] != m.bounds[DONE] or len(earlier) >= _MOST_APART]
     if partners:
         m = _joined(partners[-1], m)[0]
         m.registers[FLAGS] = words.blurred(FLAGS_SIZE, m.registers[FLAGS])  # they would only cost another pass
-    earlier.append(m.copy())
-    return m
+    earlier.append(m)
+    return m, True
 
 
 def _joined(old: Machine, new: Machine) -> tuple[Machine, bool]:

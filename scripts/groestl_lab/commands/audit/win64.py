@@ -46,9 +46,11 @@ class _Coff(Layout):
                 self.symbols.append(Symbol(text, range(address, address), False, storage == self._EXTERNAL))
             index += 1 + extra
         for at, to, kind in (each for each in relocations if each[1] in places):
-            target = places[to][1] + struct.unpack_from("<i", self.memory, at)[0]
+            target = (
+                places[to][1] + struct.unpack_from("<i", self.memory, at)[0] - 4 * (kind == self._REL32)
+            )  # as in ELF
             self.relocations[at] = Relocation(str(kind), places[to][0], target)
-            struct.pack_into("<I", self.memory, at, (target - (at + 4) * (kind == self._REL32)) % (1 << 32))
+            struct.pack_into("<I", self.memory, at, (target - at * (kind == self._REL32)) % (1 << 32))
         tables = b"".join(
             self.memory[each.span.start : each.span.stop] for each in self.sections if each.name == ".pdata"
         )

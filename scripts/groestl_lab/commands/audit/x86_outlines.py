@@ -16,7 +16,7 @@ from iced_x86 import FlowControl, MemorySizeExt, OpAccess, Register
 from ...proof import integers, words, x86
 from ...proof.algebra import SECRET
 from ...proof.image import Layout
-from ...proof.instructions import Instruction, Memory
+from ...proof.instructions import Instruction, Memory, Unknown
 from ...proof.instructions import Register as Part
 from ...proof.integers import FLAGS, Test
 from ...proof.linear import Number, Word, signed
@@ -39,7 +39,10 @@ def _memory(image: Layout, raw: iced.Instruction, used: iced.UsedMemory) -> Memo
         return None
     offset = Number(signed(used.displacement))
     if raw.is_ip_rel_memory_operand:
-        offset = image.pointer(range(raw.ip, raw.next_ip), raw.ip_rel_memory_address)
+        try:
+            offset = image.pointer(range(raw.ip, raw.next_ip), raw.ip_rel_memory_address)
+        except Unknown:
+            return None
     parts = [(part, scale) for each, scale in ((used.base, 1), (used.index, used.scale)) for part in _parts(each)]
     return Memory(size, offset, tuple(parts), size if needs_alignment(raw) else 1)
 
