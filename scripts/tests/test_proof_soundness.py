@@ -28,7 +28,7 @@ def digest(message, bits):
     size = 64 if bits <= 256 else 128
     padded = message + b"\x80" + bytes(-(len(message) + 9) % size)
     padded += (len(padded) // size + 1).to_bytes(8, "big")
-    h = tuple(bits.to_bytes(size, "big"))
+    h = specification.initial_value(size) if bits in (256, 512) else tuple(bits.to_bytes(size, "big"))
     for at in range(0, len(padded), size):
         h = specification.compress(h, tuple(padded[at : at + size]))
     return bytes(specification.output(h))[-bits // 8 :]
@@ -141,7 +141,7 @@ def test_mutants_that_are_proved_are_right_and_those_called_wrong_are_wrong(sour
         image = Image(content)
         # The first bytes and the last are the frame, the counters and the branches.
         at = generator.choice((code, tables, sorted(code)[:60] + sorted(code)[-60:])[number % 3])
-        image.memory[at] ^= 1 << generator.randrange(8)
+        image.memory[at] ^= 1 << generator.randrange(8) if number else 0  # the first is the original
         prover = Prover(kernel, image)
         if not (obstacle := prover.prove("compress")):
             tally["proved"] += 1
@@ -152,6 +152,5 @@ def test_mutants_that_are_proved_are_right_and_those_called_wrong_are_wrong(sour
             tally["wrong"] += 1
             inputs = [bytes.fromhex(failing.arguments()[name]) for name in ("h", "blocks")]
             assert compressed(image, *inputs) != compressed(original.image, *inputs), hex(at)
-    print(tally)
     assert tally["proved"] > 0
     assert tally["wrong"] > MUTANTS // 10

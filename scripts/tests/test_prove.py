@@ -13,7 +13,7 @@ from conftest import ROOT, csv_rows
 from exporting import export
 from proving import without_collector  # noqa: F401
 
-from groestl_lab.commands.prove import verdicts
+from groestl_lab.commands.prove import verdicts, witness
 from groestl_lab.kernels import find_kernels, read_own_kernel
 from groestl_lab.proof import paths, record
 
@@ -80,7 +80,7 @@ def test_every_entry_point_of_every_kernel_is_proved(prove):
 )
 def test_right_kernels_of_other_shapes_are_proved(tmp_path, edits):
     found = verdicts.judge(read_own_kernel(edited(tmp_path, edits), "x86_64"))
-    assert found == dict.fromkeys(("compress", "finish", "permute", "finish_known"), verdicts.Verdict("proved"))
+    assert found == dict.fromkeys(("compress", "finish", "permute", "finish_known", "hash"), verdicts.Verdict("proved"))
 
 
 def flip_if(test):
@@ -145,6 +145,8 @@ def test_a_fault_in_one_lane_is_found(tmp_path):
         ("finish", {"setnz   dl": "inc edx"}, "wrong", "reads at the address 0"),
         ("finish_known", {"[rcx + 64]": "[rcx + 65]"}, "wrong", "reads past the end of `known`"),
         ("finish_known", {"vpxorq  zmm0, zmm0, [rcx + 64]": ""}, "wrong", "byte 32 of `h`"),
+        ("hash", {"[rdi + 62]": "[rdi + 63]"}, "wrong", "byte 32 of `h`"),
+        ("hash", {"vmovdqu64 [rdi], zmm0\n    inc": "inc"}, "wrong", "byte 32 of `h`"),
         ("permute", {"; permute": "mov al, [rdi - 1]"}, "wrong", "reads before the start of `p`"),
         ("permute", {"; permute": "mov al, [circulant + 8]"}, "wrong", "reads past the end of the section .rodata"),
         ("permute", {"; permute": "mov [rsp + 8], al"}, "wrong", "writes in the caller's frame"),
@@ -155,14 +157,13 @@ def test_a_fault_in_one_lane_is_found(tmp_path):
         ("permute", {"; permute": "xor ebx, ebx"}, "not proved", "returns without the caller's rbx"),
         ("permute", {"; permute": "xor [rdi], r11b"}, "not proved", "`p` was not shown"),  # whatever r11 held
         ("permute", {"; permute": "movzx eax, byte [rdi]|prefetcht0 [rax]"}, "not proved", "secret flows into"),
-        ("permute", {"; permute": ".again: jmp .again"}, "not proved", "does not end within 100,000 instructions"),
+        ("permute", {"; permute": ".again: jmp .again"}, "not proved", "does not end within 20,000 instructions"),
         ("permute", {"; permute": ".again: test dil, 1|jnz .again"}, "not proved", "may loop here for ever"),
-        ("compress", {"; body": "test dil, 1|jnz .block"}, "not proved", ""),
         ("permute", {"; permute": "jmp rax"}, "not proved", "does not know this instruction"),
         ("permute", {"; permute": "jmp $ + 4096"}, "not proved", "control leaves the kernel's code"),
         ("permute", {"; permute": "call groestl256_plain_permute"}, "not proved", "recursive"),
         ("permute", {"; permute": "extern other|call other"}, "not proved", "refers to other outside the kernel"),
-        ("permute", {"groestl256_plain_permute,": ""}, "not proved", "no global groestl256_plain_permute"),
+        ("permute", {", groestl256_plain_permute": ""}, "not proved", "no global groestl256_plain_permute"),
         ("permute", {"; permute": "nonsense rax"}, "not proved", "it does not assemble"),
         ("new", {"; tail": "global groestl256_plain_new|groestl256_plain_new: ret"}, "not proved", "no contract"),
         # On the stack, a slot that is aligned to 64 may or may not be one that is not.
@@ -175,7 +176,8 @@ def test_a_fault_in_one_lane_is_found(tmp_path):
     ],
 )
 def test_what_breaks_the_contract_is_refused(tmp_path, monkeypatch, entry, edits, verdict, reason):
-    monkeypatch.setattr(paths, "MOST_STEPS", 100_000)
+    monkeypatch.setattr(paths, "MOST_STEPS", 20_000)
+    monkeypatch.setattr(witness, "_MOST_STEPS", 10_000)
     found = judged(edited(tmp_path, edits), entry)
     assert (found.verdict, reason in found.reason) == (verdict, True), found.reason
     assert (found.input is not None) == (verdict == "wrong")

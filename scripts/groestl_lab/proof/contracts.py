@@ -1,7 +1,7 @@
 """What each entry point is given, and what it must leave. To prove a new entry point, add it to CONTRACTS."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
 
 from . import specification
@@ -36,13 +36,14 @@ class Lane:
     """One message's part of a call, from the blocks that are not yet done on."""
 
     given: Callable[[str], State]
+    start: State  # the chaining value
     blocks: int  # with the last one
     permute: Permute = specification.permute
 
     def chain(self) -> State:
         """Return the chaining value after the blocks."""
         blocks = (self.given(f"block {n}") for n in range(self.blocks))
-        return reduce(partial(specification.compress, permute=self.permute), blocks, self.given("h"))
+        return reduce(partial(specification.compress, permute=self.permute), blocks, self.start)
 
 
 def _compress(lane: Lane) -> Outputs:
@@ -75,13 +76,16 @@ class Contract:
     cases: Sequence[tuple[str, ...]]
     outputs: Callable[[Lane], Outputs]
     required: bool = True
+    from_iv: bool = False  # whether it ignores h, and starts from the initial value
 
 
+_MAYBE_LAST = [("h", "blocks", "count", "NULL"), ("h", "blocks", "count", "last")]
 CONTRACTS = {
     "compress": Contract([("h", "blocks", "count")], _compress),
-    "finish": Contract([("h", "blocks", "count", "NULL"), ("h", "blocks", "count", "last")], _finish),
+    "finish": Contract(_MAYBE_LAST, _finish),
     "permute": Contract([("p", "q")], _permute),
     "finish_known": Contract([("h", "blocks", "count", "known")], _finish_known, required=False),
+    "hash": Contract(_MAYBE_LAST, _finish, required=False, from_iv=True),
 }
 REQUIRED = [name for name, contract in CONTRACTS.items() if contract.required]
 
@@ -95,12 +99,21 @@ class Call:
     block: int  # bytes in a block, and in a state
     lanes: int
     source: Source = variables
+    from_iv: bool = False
     count: int | None = None  # None for any
     addresses: int | None = None  # the low 12 bits of every buffer's address; None for any
 
     def lane(self, number: int, blocks: int, permute: Permute = specification.permute) -> Lane:
         """Return a lane's inputs."""
-        return Lane(lambda name: self.source(name, 0 if name in KNOWN else number, self.block), blocks, permute)
+
+        def given(name: str) -> State:
+            return self.source(name, 0 if name in KNOWN else number, self.block)
+
+        return Lane(given, specification.initial_value(self.block) if self.from_iv else given("h"), blocks, permute)
+
+    def rest(self, m: Machine) -> "Call":
+        """Return what a machine has still to do. Once a block is done, the chaining value is h."""
+        return replace(self, from_iv=False) if m.bounds[DONE][0] else self
 
     def outputs_of(self, lane: int, blocks: int, permute: Permute = specification.permute) -> Outputs:
         """Return what a lane must give, if so many blocks are left. This also names the S-boxes' inputs."""
@@ -132,7 +145,7 @@ class Call:
         """Once it is clear how many blocks are left, run the specification to the end, ahead of the kernel."""
         least, most = m.bounds[LEFT]
         if self.source is variables and least == most <= LOOKAHEAD:
-            self.outputs(least + ("last" in self.arguments))
+            self.rest(m).outputs(least + ("last" in self.arguments))
 
     def _argument(self, m: Machine, name: str) -> Number:
         match name:
@@ -181,14 +194,15 @@ class Call:
             m.blocks_read = blocks.stop
             if self.source is variables:
                 for number in range(self.lanes):  # the specification runs ahead of the kernel
-                    self.lane(number, blocks.stop).chain()
+                    self.rest(m).lane(number, blocks.stop).chain()
         content = sum((self.source(f"block {n}", lane, self.block) for n in blocks), Word())
         return content[start % self.block :][:size]
 
 
 def calls(entry: str, bits: int, lanes: int, source: Source = variables) -> list[Call]:
     """Return the cases of an entry point. Together they are every call that its contract allows."""
-    return [Call(entry, arguments, bits // 4, lanes, source) for arguments in CONTRACTS[entry].cases]
+    contract = CONTRACTS[entry]
+    return [Call(entry, arguments, bits // 4, lanes, source, contract.from_iv) for arguments in contract.cases]
 
 
 def _read_fixed(content: Word, m: Machine, offset: Number, size: int) -> Word:

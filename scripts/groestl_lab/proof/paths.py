@@ -15,6 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 from . import words
 from .algebra import SECRET, Byte, Sum, blur, look_up, xor
@@ -25,6 +26,7 @@ from .instructions import Instruction
 from .integers import FLAGS, FLAGS_SIZE, Fork
 from .linear import DONE, LEFT, MOST_BLOCKS, Piece, Word, settled, symbol, word
 from .machine import Frame, Machine
+from .specification import State, mix_bytes
 
 MOST_STEPS = 1_000_000  # instructions in all paths of one call
 _MOST_APART = 32  # machines at one place that differ in more than their progress
@@ -43,7 +45,7 @@ class Explorer:
 
     def returns(self, call: Call, start: Machine, watch: Watcher | None = None) -> Iterator[Machine]:
         """Yield machines that together cover every way to return, or raise Stuck. `watch` sees each step's start."""
-        seen: dict[tuple[int | None, tuple[Frame, ...]], list[Machine]] = defaultdict(list)
+        seen: dict[tuple[int | None, tuple[Frame, ...], Call], list[Machine]] = defaultdict(list)
         idle: dict[Machine, list[Machine]] = defaultdict(list)  # where each leads without finishing a block
         waiting: list[tuple[Machine | None, Machine]] = [(None, start)]  # each with the one of `seen` that it came from
         self.steps, self.has_forked = 0, False
@@ -53,7 +55,7 @@ class Explorer:
                 if origin:
                     self._step(m, watch)  # the instruction that forked
                     call.foresee(advanced := _advanced(call, m))
-                    cover, is_new = _cover(advanced, seen[m.next, m.frames])
+                    cover, is_new = _cover(advanced, seen[m.next, m.frames, call.rest(advanced)])
                     idle[origin] += [cover] if advanced is m else []
                     if not is_new:
                         continue
@@ -95,7 +97,7 @@ class Explorer:
 def _advanced(call: Call, m: Machine) -> Machine:
     """Count as done the most blocks after which the machine has the whole chaining value."""
     for blocks in range(min(m.blocks_read, m.bounds[LEFT][0]), 0, -1):
-        rename, after = _renaming(call, blocks), m.copy()
+        rename, after = _renaming(call.rest(m), blocks), m.copy()
         after.registers = {name: tuple(map(rename, value)) for name, value in m.registers.items()}
         after.memory = {name: {at: rename(x) for at, x in cells.items()} for name, cells in m.memory.items()}
         values = [*after.registers.values(), *(cells.values() for cells in after.memory.values())]
@@ -115,16 +117,31 @@ def _chain_atoms(call: Call) -> set[int]:
     return {atom for lane in range(call.lanes) for atom in _atoms(call.source("h", lane, call.block))}
 
 
+def _unmixed(state: State) -> State:
+    """Undo MixBytes, but for a factor: its eighth power only scales."""
+    for _ in range(7):
+        state = mix_bytes(state)
+    return state
+
+
+def _hints(call: Call, blocks: int) -> Iterator[tuple[int, Any, Byte]]:
+    """Yield bytes in the old names and in the new, each pair with an atom that gives the old one away."""
+    for lane in (call.lane(number, blocks) for number in range(call.lanes) if call.source is variables):
+        chains = (lane.chain(), lane.given("h"))
+        if call.from_iv:  # there is no old h to go by, but each S-box of the last round is in only one of these
+            olds, news = map(_unmixed, chains)
+            yield from ((old.atoms[-1], old, new) for old, new in zip(olds, news, strict=True) if isinstance(old, Sum))
+        else:
+            yield from zip(_atoms(lane.start), *chains, strict=True)
+        names = {f"block {n}": f"block {n - blocks}" for n in range(blocks, LOOKAHEAD)} | {name: name for name in KNOWN}
+        for olds, news in (map(lane.given, pair) for pair in names.items()):
+            yield from zip(_atoms(olds), olds, news, strict=True)
+
+
 @cache
 def _renaming(call: Call, blocks: int) -> Callable[[Byte], Byte]:
     """Return what each byte is called once some more blocks are done."""
-    # For an atom that hints at a new name: what that name stands for, in the old names, and the new name.
-    hints: dict[int, tuple[Byte, Byte]] = {}
-    for lane in (call.lane(number, blocks) for number in range(call.lanes) if call.source is variables):
-        hints.update(zip(_atoms(h := lane.given("h")), zip(lane.chain(), h, strict=True), strict=True))
-        names = {f"block {n}": f"block {n - blocks}" for n in range(blocks, LOOKAHEAD)} | {name: name for name in KNOWN}
-        for old, new in (map(lane.given, pair) for pair in names.items()):
-            hints.update(zip(_atoms(old), zip(old, new, strict=True), strict=True))
+    hints = {atom: (old.tables[old.atoms.index(atom)], old, new) for atom, old, new in _hints(call, blocks)}
 
     @cache
     def rename(x: Byte) -> Byte:
@@ -137,8 +154,9 @@ def _renaming(call: Call, blocks: int) -> Callable[[Byte], Byte]:
         renamed: Byte = 0
         for atom, table in zip(x.atoms, x.tables, strict=True):
             if atom in hints:
-                old, new = hints[atom]
-                rest, renamed = xor(rest, look_up(table, old)), xor(renamed, look_up(table, new))
+                base, old, new = hints[atom]
+                function = bytes.maketrans(base, table)  # any would be sound; this one takes the atom out of the rest
+                rest, renamed = xor(rest, look_up(function, old)), xor(renamed, look_up(function, new))
         return xor(renamed, rest) if isinstance(rest, int) else SECRET
 
     return rename

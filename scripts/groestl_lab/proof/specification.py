@@ -75,6 +75,11 @@ def permute(which: str, state: State) -> State:
     return state
 
 
+def initial_value(size: int) -> State:
+    """Return the first chaining value for the longest digest of a state's size: that digest's length in bits."""
+    return tuple((4 * size).to_bytes(size, "big"))
+
+
 def compress(h: State, m: State, permute: Permute = permute) -> State:
     """Return f(h, m)."""
     return add(add(permute("P", add(h, m)), permute("Q", m)), h)

@@ -39,7 +39,7 @@ class Obstacle:
 
 
 def _differences(call: Call, m: Machine, blocks: int) -> Iterator[Difference]:
-    for lane, outputs in enumerate(call.outputs(blocks)):
+    for lane, outputs in enumerate(call.rest(m).outputs(blocks)):
         for buffer, content in outputs.items():
             for at, wanted in enumerate(content):
                 found = m.memory[f"`{buffer}`"].get(lane * len(content) + at, SECRET)

@@ -6,7 +6,8 @@
 ; @consttime yes
 
 default rel
-global groestl256_plain_compress, groestl256_plain_finish, groestl256_plain_permute, groestl256_plain_finish_known
+global groestl256_plain_compress, groestl256_plain_finish, groestl256_plain_permute
+global groestl256_plain_finish_known, groestl256_plain_hash
 
 %macro CONSTANTS 2                      ; the row that counts, and what every byte gets
     %assign n 0
@@ -80,6 +81,10 @@ groestl256_plain_compress:
     vzeroupper
     ret
 
+groestl256_plain_hash:
+    vpxorq  zmm0, zmm0, zmm0
+    vmovdqu64 [rdi], zmm0
+    inc     byte [rdi + 62]
 groestl256_plain_finish:
     call    groestl256_plain_compress
     mov     rsi, rcx
