@@ -243,6 +243,11 @@ def as_gas(folder, body):
     return for_c_compiler(read_kernel(folder / "odd-256.asm", "x86_64"))
 
 
+def test_a_byte_of_bits_is_not_written_as_negative(tmp_path):
+    text = " ".join(as_gas(tmp_path, "vpternlogd zmm0, zmm1, zmm2, 0x96\nand rax, -64").split())
+    assert "vpternlogd $0x96, %zmm2, %zmm1, %zmm0 and $-0x40, %rax" in text
+
+
 def test_gas_keeps_a_kernels_tuning(tmp_path):
     text = as_gas(
         tmp_path, "ALIGN_CODE 32\n.top: {evex} vpaddb ymm0, ymm1, ymm2\nvpaddd zmm0{k1}, [table+4]{1to16}\njnz .top"

@@ -29,6 +29,9 @@ def _formatter() -> Formatter:
 
 def _text(formatter: Formatter, instruction: Instruction) -> str:
     """Return an instruction, pinned to EVEX if the source chose that where VEX would do."""
+    # A byte that is a pattern of bits stays unsigned: newer GNU assemblers refuse a negative one.
+    kinds = map(instruction.op_kind, range(instruction.op_count))
+    formatter.signed_immediate_operands = OpKind.IMMEDIATE8 not in kinds
     text = formatter.format(instruction)
     has_choice = text.split()[0] in _VEX_MNEMONICS and not _NEEDS_EVEX.search(text)
     return f"{{evex}} {text}" if instruction.encoding == EncodingKind.EVEX and has_choice else text
