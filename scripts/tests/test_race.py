@@ -174,7 +174,7 @@ def test_a_bare_entry_point_is_what_runs_and_is_ranked_apart(run_in, tmp_path):
     assert lengths["permute"] == ["256:64", "512:128"]
     said = run_in(tmp_path, "report", ".").stdout
     assert re.findall(r"(\w+ alone)?: measured\n", said) == ["", "compress alone", "permute alone"]
-    assert not re.search("compress|permute", said.partition("Kernels against CPUs")[2])
+    assert not re.search("compress|permute", said.split("Beside the figures of 2012")[1])
 
 
 def test_the_baseline_joins_the_race_and_each_row_has_its_speed_up(lab):

@@ -232,6 +232,18 @@ def test_supercop_names_its_cpu_in_three_fields_or_four(read):
     assert (cpu.vendor, cpu.family, cpu.model) == ("AuthenticAMD", 25, 17)
 
 
+def test_supercop_names_an_arm_core_by_its_id_register(read):
+    data = supercop().replace("AuthenticAMD-00a10f11-178bfbfd_", "413fd0c1_").replace("amd64 ", "aarch64 ")
+    assert read(data).rows[0].setup.cpu.title == "rumba (family 65, model 3340), Neoverse N1, aarch64"
+
+
+def test_a_run_of_many_lengths_may_exceed_the_limit_on_other_json(read, monkeypatch):
+    monkeypatch.setattr(json_text, "LARGEST", 10_000)
+    assert len(read(run(*(row(length=n + 1) for n in range(200)))).rows) == 200
+    with pytest.raises(LabError, match="of the lab's rows"):
+        read(run(*(row(length=n + 1) for n in range(400))))
+
+
 def test_supercop_data_may_have_only_another_hash(read):
     found = read(supercop(old=True).replace("groestl256", "sha256"))
     assert {each.case.algorithm for each in found.rows} == {"sha256"}

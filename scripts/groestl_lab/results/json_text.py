@@ -9,10 +9,11 @@ from typing import NoReturn
 
 from .model import BadFile
 
-LARGEST = 8 << 20  # of all that is kept; `bench` writes half a KiB for each figure
+LARGEST = 8 << 20  # of one value, and of all that is kept
+ROWS_FACTOR = 8  # the lab's own rows may be this much more; `bench` writes up to a KiB for each
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _DECODER = json.JSONDecoder()
-_TOO_LARGE = f"has over {LARGEST >> 20} MiB of JSON outside Google Benchmark's list: split it"
+_TOO_LARGE = f"has over {LARGEST >> 20} MiB of JSON, or {ROWS_FACTOR * LARGEST >> 20} MiB of the lab's rows: split it"
 
 
 def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
@@ -59,7 +60,7 @@ class _Cursor:
         if not self.take(sign):
             self.fail(f"expecting '{sign}'", self.at)
 
-    def value(self, *, keep: bool = True) -> object:
+    def value(self, *, weight: float = 1) -> object:
         self.peek()
         start = self.at
         try:
@@ -68,7 +69,7 @@ class _Cursor:
             self.fail(error.msg, error.pos)
         except (ValueError, RecursionError):
             raise BadFile("is JSON with a number too long or a nesting too deep for a result file") from None
-        self.kept += keep * (self.at - start)
+        self.kept += int(weight * (self.at - start)) + bool(weight)
         if self.kept > LARGEST:
             raise BadFile(_TOO_LARGE)
         return value
@@ -95,7 +96,9 @@ def load(chunks: Iterator[bytes], long_list: str, consume: Callable[[object], No
         if key == long_list and cursor.take("["):
             members[key] = []
             for _ in cursor.items("]"):
-                consume(cursor.value(keep=False))
+                consume(cursor.value(weight=0))
+        elif key == "results" and cursor.take("["):
+            members[key] = [cursor.value(weight=1 / ROWS_FACTOR) for _ in cursor.items("]")]
         else:
             members[key] = cursor.value()
     if cursor.peek():

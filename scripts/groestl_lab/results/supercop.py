@@ -64,6 +64,9 @@ def _clock(name: bytes) -> str:
 
 def _cpu(host: str, abi: str, cpuid: str) -> Cpu:
     architecture = targets.named(abi)
+    if architecture in ("aarch64", "armv7") and re.fullmatch("[0-9a-f]{8}_?", cpuid):  # Arm's MIDR
+        numbers = int(cpuid[:2], 16), int(cpuid[4:7], 16)
+        return Cpu(host, architecture, "", *numbers, core_name=targets.microarchitecture("Arm", *numbers))
     if not (x86 := _X86_ID.match(cpuid)):
         return Cpu(host, architecture)
     signature = int(x86[2], 16)

@@ -56,7 +56,8 @@ def sections(machines: Sequence[Machine], cores: Sequence[Synthesis]) -> list[Se
             own[-1].notes.append(f"Only {MOST_RANKED} CPUs get pictures. Choose this one with --cpu.")
     competing = [machine for machine in drawn if machine.hashes() and machine.setup.cpu.architecture != "rtl"]
     competing = [machine for machine in competing if machine.setup.entry == "hash"]
-    shared = [across.section(competing), papers.section(competing)] if competing else []
+    shared = [across.section(competing)] if len(competing) > 1 else []
+    shared += [papers.section(competing)] if competing else []
     shared += [hardware.section(cores)] if cores else []
     ran = sum(section.kind not in ("estimated", "emulated") for section in own)
     return own[:ran] + shared + own[ran:]

@@ -21,6 +21,7 @@ from .looks import LOOKS, Look
 FAR_OFF = 8  # times the median. One such kernel would flatten the rest.
 ROW, HEADING, KEY_LINE, RIGHT = 17, 22, 14, WIDTH - MARGIN
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b8508e", "#b07d00", "#3d9bd1", "#222222", "#7f7f7f", "#7a3fb0")
+_MARKS = {"=": "Tied with a neighbour.", "?": "Noisy."}
 _MARKERS = "os^Dv*PX<>phd12+"
 
 
@@ -32,7 +33,8 @@ def _look(entry: Entry) -> Look:
 
 
 def _label(entry: Entry) -> str:
-    return entry.label + "°" * entry.may_leak
+    """The title has the hash, and italics tell loaded code from ours."""
+    return (re.sub(r"^groestl\d+/", "", entry.label) if entry.loaded else entry.label) + "°" * entry.may_leak
 
 
 def _key(entries: Sequence[Entry], *more: str) -> list[str]:
@@ -70,13 +72,16 @@ def _list(canvas: Canvas, groups: Groups, room: float) -> Iterator[tuple[Entry, 
 
 def _bars(chart: Bars) -> Canvas:
     entries = [entry for group in chart.groups.values() for entry in group]
-    key = _key(entries, *["An error bar spans the middle half of the samples."] * any(e.quartiles for e in entries))
+    marks = [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if any(mark in each.text for each in entries)]
+    error_bars = ["An error bar spans the middle half of the samples."] * any(each.quartiles for each in entries)
+    key = _key(entries, *error_bars) + [" ".join(marks)] * bool(marks)
     canvas = Canvas(chart.title, chart.subtitle, _list_height(chart.groups) + KEY_LINE * len(key) + 4 * bool(key))
     room = _label_room(list(map(_label, entries)), 190)
     left = MARGIN + room + 6
     span = RIGHT - left - 4 - _label_room([entry.text for entry in entries], 70)
     values = [entry.value for entry in entries]
-    longest = max(value for value in values if value <= FAR_OFF * median(values))
+    limit = (FAR_OFF if len(values) < 16 else 3) * median(values)  # in a long field, the tail matters least
+    longest = max(value for value in values if value <= limit)
     full = longest if longest == max(values) else longest * 1.15
     for entry, y in _list(canvas, chart.groups, room):
         length = span * min(entry.value / full, 1)
