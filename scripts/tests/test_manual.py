@@ -117,3 +117,17 @@ def test_a_damaged_page_is_refused(root, text):
     (root / "page.md").write_text(text)
     with pytest.raises(LabError, match="End of"):
         manual.filled(root / "page.md", root)
+
+
+def test_a_kernel_faces_the_published_code_that_runs_where_it_does_and_can_lose(root):
+    def theirs(name, figure, flags):
+        return row(f"groestl256/{name}", figure, loaded=True, compiler="gcc 12", flags=flags)
+
+    rows = [row("aesni", 6), row("ttable", 14), theirs("avx", 5, "-mavx -maes"), theirs("opt", 13, "-O3")]
+    (root / "results/published").mkdir()
+    shutil.copytree(ROOT / "asm", root / "asm")
+    for name in "native", "same-isa":
+        content = {"format": 1, "program": "groestl-lab", "cpu": ZEN4, "results": rows}
+        (root / f"results/published/zen-{name}.json").write_text(json.dumps(content))
+    cells = re.findall(r"\| ([\d.]+ / .*?) *\|", manual.BLOCKS["published"](root))
+    assert cells == ["6.00 / 13.0 opt", "14.0 / 13.0 opt (lost)"]

@@ -11,10 +11,10 @@ from xml.etree import ElementTree
 from groestl_lab.output import write_lines
 from groestl_lab.tools import LabError
 
-from . import figures, headline, man, papers
+from . import figures, headline, man, papers, published
 
 COMMAND = "scripts/maintain/run manual"
-BLOCKS: dict[str, Callable[[Path], str]] = figures.BLOCKS | headline.BLOCKS | papers.BLOCKS
+BLOCKS: dict[str, Callable[[Path], str]] = figures.BLOCKS | headline.BLOCKS | papers.BLOCKS | published.BLOCKS
 _BLOCK = re.compile(r"^<!-- Generated: ([\w-]+) -->\n(?:.*?^<!-- End of \1 -->\n)?", re.MULTILINE | re.DOTALL)
 
 
