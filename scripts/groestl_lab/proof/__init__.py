@@ -6,9 +6,13 @@ In the order for reading:
     specification   Grøstl on such bytes
     linear          pointers and counters
     words           shifts, sums and shuffles of several bytes
-    machine         registers, memory and conditions, with the checks on every access
+    machine         registers and memory, with the checks on every access
+    integers        arithmetic on pointers and counters, and conditions
     contracts       what each entry point is given, and what it must leave
     paths           every path through a call, for any count of blocks
-    image, instructions, x86, x86_vectors, aarch64, aarch64_vectors
-                    the object file, and what each instruction does
+    theorem         what `proved` means
+    image           the object file
+    instructions    operands and forms; x86, x86_integers, x86_vectors, aarch64 and aarch64_forms give the meanings
+
+`survey` and `record` only serve the commands.
 """

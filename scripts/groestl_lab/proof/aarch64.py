@@ -43,7 +43,9 @@ def _page(relocation: Relocation) -> Number:
     return symbol(f"the page of {relocation.target}")
 
 
-def _low_bits(relocation: Relocation) -> Number:
+def _low_bits(relocation: Relocation, field: int) -> Number:
+    if field != relocation.target % 4096:
+        raise Unknown
     section = relocation.section
     return symbol(section.label).plus(relocation.target - section.span.start).minus(_page(relocation))
 
@@ -124,7 +126,7 @@ def _access(name: str, texts: list[str], relocation: Relocation | None) -> tuple
     if relocation:
         if relocation.kind != f"R_AARCH64_LDST{8 * size}_ABS_LO12_NC" or name not in ("ldr", "ldrb", "ldrh"):
             raise Unknown
-        memory = replace(memory, offset=_low_bits(relocation), alignment=size)
+        memory = replace(memory, offset=_low_bits(relocation, memory.offset.constant), alignment=size)
     meaning = partial(_accessing, FORMS[form], base, before and before[0], after and after[0])
     return form, meaning, [*operands, memory]
 
@@ -139,7 +141,10 @@ def _parse(image: Layout, span: range, name: str, text: str) -> tuple[str, Meani
     if _HAS_TARGET.fullmatch(name) and kinds[-1:] == ["i"]:
         kinds[-1], address = "t", operands[-1].value
         if name == "adrp":
-            if not relocation or relocation.kind != "R_AARCH64_ADR_PREL_PG_HI21":
+            if not relocation or (relocation.kind, relocation.target & -4096) != (
+                "R_AARCH64_ADR_PREL_PG_HI21",
+                address,
+            ):
                 raise Unknown
             operands[-1] = _page(relocation)
         else:
@@ -147,7 +152,7 @@ def _parse(image: Layout, span: range, name: str, text: str) -> tuple[str, Meani
     elif relocation:
         if (relocation.kind, name, kinds) != ("R_AARCH64_ADD_ABS_LO12_NC", "add", ["x", "x", "i"]):
             raise Unknown
-        operands[-1] = _Linked(_low_bits(relocation))
+        operands[-1] = _Linked(_low_bits(relocation, operands[-1].value))
     elif name == "eor" and operands[1:2] == operands[2:]:  # a register cancels with itself, whatever it holds
         form = f"eor {', '.join(kinds)}"
         return form, FORMS.get(form) and (lambda m, target: target.write(m, constant(0))), operands[:1]

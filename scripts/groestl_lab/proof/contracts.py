@@ -167,9 +167,8 @@ class Call:
     def _buffer(self, m: Machine, name: str, region: Region) -> Number:
         m.shared.regions[name] = region
         if self.addresses is not None:
-            m.bounds[name] = (
-                (len(m.shared.regions) << 32) + self.addresses // region.alignment * region.alignment,
-            ) * 2
+            address = (len(m.shared.regions) << 32) + self.addresses // region.alignment * region.alignment
+            m.bounds[name] = (address, address)
         return symbol(name)
 
     def _message(self, m: Machine, name: str) -> Number:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from multiprocessing import get_context
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -144,7 +145,7 @@ def named_as_in(image: Image, kernel: Kernel) -> Kernel:
 
 
 def _work(job: Callable[[Kernel], object], kernels: Sequence[Kernel], pipe: Connection, parents: Connection) -> None:
-    """Kernels have much in common, so a process keeps its caches from one to the next, until they are too large."""
+    """Kernels of one width have much in common, so a process keeps its caches, until they are too large."""
     parents.close()  # so that it notices if the parent is killed
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends it
     gc.disable()  # it would only go through the caches, again and again
@@ -156,32 +157,37 @@ def _work(job: Callable[[Kernel], object], kernels: Sequence[Kernel], pipe: Conn
 def on_every_core(job: Callable[[Kernel], _Answer], kernels: Sequence[Kernel], verb: str) -> list[_Answer]:
     """Do a job for each kernel in child processes, and show the progress on a terminal."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    waiting = sorted(range(len(kernels)), key=lambda n: (kernels[n].bits, kernels[n].lanes, kernels[n].name))
+    shapes = [(kernel.bits, kernel.lanes) for kernel in kernels]
+    waiting = sorted(range(len(kernels)), key=lambda number: (shapes[number], kernels[number].name))
     context, answers = get_context("fork"), dict[int, _Answer]()
-    workers: dict[Any, Any] = {}  # processes, by the pipe to each
-    busy: dict[Any, int] = {}
+    busy: dict[Any, tuple[BaseProcess, int]] = {}  # by the pipe to each
+
+    def give_work(pipe: Connection, process: BaseProcess) -> None:
+        busy[pipe] = process, waiting.pop()
+        pipe.send(busy[pipe][1])
+
     try:
         while waiting or busy:
             while waiting and len(busy) < min(cores, _MOST_AT_ONCE):
-                if not (pipe := next((each for each in workers if each not in busy), None)):
-                    pipe, its_end = context.Pipe()
-                    workers[pipe] = context.Process(target=_work, args=(job, kernels, its_end, pipe))
-                    workers[pipe].start()
-                    its_end.close()
-                busy[pipe] = waiting.pop()
-                pipe.send(busy[pipe])
+                pipe, its_end = context.Pipe()
+                (new := context.Process(target=_work, args=(job, kernels, its_end, pipe))).start()
+                its_end.close()
+                give_work(pipe, new)
             _progress(f"{verb} {len(answers)} of {len(kernels)}")
-            for ready in list[Any](wait(busy)):
-                number = busy.pop(ready)
+            for pipe in list[Any](wait(busy)):
+                process, number = busy[pipe]
                 try:
-                    answers[number], has_room = ready.recv()
+                    answers[number], has_room = pipe.recv()
                 except (EOFError, ConnectionError):
                     raise LabError(f"the process for {kernels[number].source} died; was memory short?") from None
-                if not has_room:
-                    workers.pop(ready).kill()
+                if has_room and waiting and shapes[waiting[-1]] == shapes[number]:
+                    give_work(pipe, process)
+                else:
+                    busy.pop(pipe)[0].kill()
+                    process.join()
     finally:
         _progress("")
-        for process in workers.values():
+        for process, _ in busy.values():
             process.kill()
     return [answers[number] for number in range(len(kernels))]
 
