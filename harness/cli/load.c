@@ -58,7 +58,10 @@ static void remove_builds(void) {
 static NO_RETURN void become_builder(const struct guests *guests, const struct words *sources,
                                      const struct numbers *bits) {
     const struct machine *machine = inspect_machine(false);
-    const char **arguments = allocate(3 * MAX_WORDS + bits->count + 5, sizeof *arguments), **next = arguments;
+    const char **arguments =
+                   allocate(guests->paths.count + guests->defines.count + guests->cflags.count + bits->count + 5,
+                            sizeof *arguments),
+               **next = arguments;
     *next++ = text_of("--folder=%s", guests->folder);
     *next++ = text_of("--architecture=%s", machine->architecture);
     *next++ = text_of("--machine=%s %x", machine_title(machine), (unsigned)groestl_cpu_features()); // -march=native

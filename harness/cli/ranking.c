@@ -142,8 +142,9 @@ static void print_ranked(FILE *out, struct ranking *ranking, enum format format)
     for (size_t i = from; i < to; i++) add_text(&table, "%s ", length_title(ranking, i));
     if (ranking->baseline) add_text(&table, "vs %s", ranking->baseline->hasher->name);
     if (ranking->baseline && results->selection.baseline) add_text(&table, "99%% interval");
-    for (size_t k = 0; k < fact_count(results); k++) add_text(&table, "%s", results->setup.simulator->facts[k]);
-    add_headings(&table, results->setup.simulator ? " " : "spread, ");
+    const struct simulator *simulator = results->setup.simulator;
+    for (size_t k = 0; simulator && k < fact_count(results); k++) add_text(&table, "%s", simulator->facts[k]);
+    add_headings(&table, simulator ? " " : "spread, ");
     end_header(&table);
     for (size_t row = 0; row < ranking->count; row++) add_row(&table, ranking, row, from, to);
     print_table(out, &table, format);

@@ -174,7 +174,43 @@ static void test_two_speeds(void) {
     EXPECT(summarise(samples, LENGTH_OF(samples), 1).noisy);
 }
 
+static size_t blocks_seen, permutations_seen;
+
+static void count_blocks(uint8_t *h, const void *blocks, size_t count) {
+    h[0] ^= ((const uint8_t *const *)blocks)[1][0]; // an idle lane must have something to read too
+    blocks_seen += count;
+}
+
+static void count_permutations(uint8_t *p, uint8_t *q) {
+    p[0] ^= q[0]++;
+    permutations_seen++;
+}
+
+static void test_entry_points(void) {
+    const struct groestl_kernel kernel = {
+        .bits = 256, .lanes = 2, .compress = count_blocks, .permute = count_permutations};
+    const struct hasher hasher = {.kernel = &kernel};
+    uint8_t *data = random_data(workload_size(320, 3));
+    struct workload work = workload_of(&hasher, 256, 320, 3, data);
+    for (work.entry = ENTRY_COMPRESS; work.entry < ENTRY_POINTS; work.entry++) workload_run(&work, 10);
+    EXPECT(blocks_seen == 100 && permutations_seen == 20); // three messages take two calls
+    workload_free(&work);
+    free(data);
+}
+
+static void test_speed_ups(void) {
+    const struct figure base = {.cycles_per_byte = 8, .quiet = 100};
+    struct figure fast = {.cycles_per_byte = 4, .quiet = 36};
+    EXPECT(speed_up_over(&base, &fast, true).high == 2 && fabs(speed_up_over(&base, &fast, false).high - 2.02) < 1e-9);
+    fast.spread = 0.06;
+    EXPECT(fabs(speed_up_over(&base, &fast, false).low - 2 / 1.026) < 1e-9); // 2.4% with 1%
+    fast.noisy = true;
+    EXPECT(speed_up_over(&base, &fast, false).high > 2.2);
+}
+
 int main(void) {
+    test_entry_points();
+    test_speed_ups();
     test_two_speeds();
     EXPECT(quantile((double[]){4, 1, 3, 2}, 4, 0.5) == 2.5 && quantile((double[]){7}, 1, 0.75) == 7);
     test_counters();

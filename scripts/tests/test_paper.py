@@ -1,6 +1,8 @@
 """What `report` makes for a paper: tables that pdflatex compiles, and figures of a column's width."""
 
+import random
 import re
+import string
 import struct
 from xml.etree import ElementTree
 
@@ -40,6 +42,14 @@ def test_the_tables_compile_alone_and_in_a_paper_and_names_stay_text(tmp_path, r
     assert all(name in text for name in (*NAMES[:2], "*grøstl-", "[U+6F22]", "needs aligned input"))
     assert re.search(r"ours +4.00 +4.00 +4.00 +3.1%", text)
     assert ("Fin" in text) == (main == "paper")
+
+
+def test_any_name_compiles(tmp_path):
+    rng, alphabet = random.Random(1), [*map(chr, range(0x250)), *string.punctuation * 8, "\u0301", "\U0001f600"]
+    names = {"".join(rng.choices(alphabet, k=8)) for _ in range(200)}
+    call(save(tmp_path / "run", run(*map(row, names))), "--output", tmp_path / "t.tex")
+    assert (tmp_path / "t.tex").read_text().isascii()
+    assert "Output written" in must_run("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "t", cwd=tmp_path)
 
 
 def test_one_figure_has_a_columns_width_in_each_format(tmp_path, race):

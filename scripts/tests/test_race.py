@@ -130,13 +130,15 @@ def test_a_build_is_kept_until_anything_that_it_reads_changes(run_in, build, tmp
 
 
 def test_variants_race_in_one_run_and_a_bad_one_stops_no_other(run_in, build, tmp_path):
-    stand_in(build, tmp_path / "mine", "#define FLIP 9 // overridden\nint width = WIDTH;", "out[0] ^= FLIP")
+    stand_in(build, tmp_path / "mine", '#include "flip.h"\n#define WIDTH 1\nint width = WIDTH;', "out[0] ^= FLIP")
+    (tmp_path / "mine/flip.h").write_text("#define FLIP 9 // overridden\n")
     variants = "--define", "FLIP=0,1,)", "--define", "WIDTH=4,8"
     done = run_in(tmp_path, "bench", "--kernel", "ttable", "--load", "mine", *variants, "--lengths", 64, *BRIEF)
     rows = loaded(done)
     assert {name: row["status"] == "failed" for name, row in rows.items()} == {
         f"mine FLIP={flip} WIDTH={width}": flip != "0" for flip in "01)" for width in (4, 8)
     }
+    assert "the same code" not in done.stderr
     assert rows["mine FLIP=0 WIDTH=8"]["flags"].endswith("-DFLIP=0 -DWIDTH=8")
     assert ("--load mine --define 'FLIP=1' --define 'WIDTH=4'" in done.stderr, done.returncode) == (True, 1)
 
@@ -163,7 +165,7 @@ def test_lengths_may_be_ranges_and_zero(lab, tmp_path):
     assert re.search(r"^ *length +ttable\n(?: *\d+ +\S+\n){20}\n", lab(*call, "--lengths", "1-20").stdout, re.M)
 
 
-def test_a_bare_entry_point_is_what_runs_and_is_ranked_apart(run_in, tmp_path):
+def test_a_bare_entry_point_takes_whole_blocks_and_is_ranked_apart(run_in, tmp_path):
     lengths = {}
     for entry in "hash", "compress", "permute":
         call = "--kernel", "ttable", "--entry", entry, "--lengths", "1,64,100", "--output", f"{entry}.json"

@@ -198,9 +198,15 @@ def mutated(text, rng):
     return b"".join(tokens)
 
 
-@pytest.mark.parametrize("kind", [*KINDS, "synthesis"])
+@pytest.mark.parametrize("kind", [*KINDS, "synthesis", "loaded", "loaded data"])
 def test_a_mutated_file_is_reported_or_refused(tmp_path, kind):
-    text = KINDS.get(kind) or json.dumps(synthesis(core(), core("small", luts=900)))
+    built = {"loaded": True, "compiler": "cc", "flags": "-O3", "restrictions": "odd", "constant_time": False}
+    marked = f"/fast loaded:ab:odd\n{START} groestl256/timingleaks compiler cc_-O3 -\n"
+    others = {
+        "loaded": json.dumps(run(row(length=0, cycles_per_call=9, **built), row(length=64, entry="permute", **built))),
+        "loaded data": supercop().replace("/fast -\n", marked),
+    }
+    text = (KINDS | others).get(kind) or json.dumps(synthesis(core(), core("small", luts=900)))
     text = re.sub(r'("samples": \[(?:[^,\]]+,){3})[^\]]*', r"\g<1>9", text)  # or most mutations would hit a sample
     rng, original, refused = random.Random(kind), save(tmp_path / "original", text), 0
     for n in range(ROUNDS):

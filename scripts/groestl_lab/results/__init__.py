@@ -104,7 +104,8 @@ def read_each(paths: Sequence[Path], kernels: Sequence[str] = (), cpus: Sequence
 
 def _differences(builds: Sequence[Loaded]) -> dict[Loaded, str]:
     """Return for each build what the others do not all have."""
-    words = {build: [build.compiler, *build.flags.split()] for build in builds}
+    implied = "-march=native -mtune=native", "-march=native"
+    words = {build: [build.compiler, *build.flags.replace(*implied).split()] for build in builds}
     own = {
         build: " ".join(w for w in words[build] if not all(w in each for each in words.values())) for build in builds
     }

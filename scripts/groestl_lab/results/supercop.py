@@ -202,7 +202,7 @@ def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         if len(rest) > LONGEST_LINE:
             raise BadFile(f"is damaged: it has a line of over {LONGEST_LINE >> 20} MiB")
     if rest.strip() and not _WHOLE_CYCLES.search(rest):
-        raise BadFile("is cut off: its last line has no end")
+        raise BadFile("is cut off: its last line has no end. If that line is whole, end it")
     yield rest
 
 

@@ -207,6 +207,8 @@ class Build:
         facts = '#include "api.h"\nconst unsigned groestl_lab_bits = 8 * (CRYPTO_BYTES);\n'
         if all((folder / f"goal-const{what}").exists() for what in ("branch", "index")):
             facts += "const char groestl_lab_constant_time = 1;\n"
+        for header in folder.glob("[!.]*.h"):
+            self._variant(header)  # the sources' copies find these first
         self._crypto_hash(folder, sources, facts)
 
     def run(self) -> None:
