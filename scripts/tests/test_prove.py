@@ -15,7 +15,8 @@ from proving import without_collector  # noqa: F401
 
 from groestl_lab.commands.prove import verdicts, witness
 from groestl_lab.kernels import find_kernels, read_own_kernel
-from groestl_lab.proof import paths, record
+from groestl_lab.proof import paths, record, survey
+from groestl_lab.proof.theorem import Prover
 
 PLAIN = ROOT / "scripts/tests/prove/plain-256.asm"
 MAGIC = "0x0123456789abcdef"
@@ -226,6 +227,16 @@ def test_the_first_departure_from_the_specification_is_told(tmp_path, edits, whe
     assert found.verdict == "wrong"
     assert [found.departure[key] for key in ("permutation", "round", "step", "rows", "columns")][: len(where)] == where
     assert found.instruction.startswith(instruction) if instruction else found.instruction is None, found.instruction
+
+
+def test_one_wrong_entry_of_a_t_table_is_put_down_to_a_look_up():
+    kernel = read_own_kernel(ROOT / "asm/aarch64/ttable-256.S", "aarch64")
+    image = survey.load(kernel)
+    image.memory[next(each.span.start for each in image.sections if each.name == ".rodata") + 8 * 77] ^= 1
+    prover = Prover(kernel, image)
+    found = verdicts.explained(prover, prover.prove("permute"))
+    assert (found.verdict, found.departure["round"], found.departure["step"]) == ("wrong", 0, "SubBytes or MixBytes")
+    assert found.instruction.startswith("ldr")
 
 
 def test_a_wrong_kernel_under_any_name_gets_its_line_and_an_input(prove, tmp_path):

@@ -119,27 +119,32 @@ def _in_permutation(trace: _Trace, which: str, state: State) -> Departure | None
                 return Departure("SubBytes", cells, None, "no S-box is applied to these bytes", round=number)
             if number == 0:
                 return Departure("its input", cells, None, "no register ever holds these bytes", round=0)
-            return replace(_wrong_shift(trace, shifted) or _wrong_mix(trace, inputs, cells), round=number - 1)
+            return replace(_wrong_shift(trace, shifted) or _wrong_mix(trace, shifted, inputs, cells), round=number - 1)
         shifted = shift_bytes(which, outputs)
         state = mix_bytes(shifted)
     found = _wrong_shift(trace, shifted)
     return found and replace(found, round=ROUNDS[len(state)] - 1)
 
 
-def _wrong_mix(trace: _Trace, wanted: State, cells: list[int]) -> Departure:
+def _wrong_mix(trace: _Trace, shifted: State, wanted: State, cells: list[int]) -> Departure:
     """Point at the first of the fullest sums of that column's bytes that is like none of the right ones."""
     first = wanted[cells[0]]
     atoms = set(first.atoms) if isinstance(first, Sum) else set()
     right = [x.tables for x in wanted if isinstance(x, Sum) and set(x.atoms) == atoms]
     near = [
-        (len(x.atoms), at)
+        (x, at)
         for x, at in trace.sums()
         if x.atoms and set(x.atoms) <= atoms
         if len(x.atoms) < len(atoms) or not any(factor(x.tables, tables) for tables in right)
     ]
     if not near:
         return Departure("ShiftBytes or MixBytes", cells, None)
-    _, address = max(near, key=lambda each: each[0])
+    nearest, address = max(near, key=lambda each: len(each[0].atoms))
+    sboxes = {x.atoms[0]: x.tables for x in shifted if isinstance(x, Sum)}
+    for atom, table in zip(nearest.atoms, nearest.tables, strict=True):
+        if atom in sboxes and not factor((table,), sboxes[atom]):
+            detail = "this look-up is no linear image of the S-box, so check its table"
+            return Departure("SubBytes or MixBytes", cells, trace.terms[atom][table], detail)
     return Departure("MixBytes", cells, address, "this is the sum that comes nearest; the fault may be before it")
 
 

@@ -37,7 +37,8 @@ def _at(prover: Prover, verdict: Verdict, address: int | None) -> Verdict:
     return replace(verdict, instruction=instruction and instruction.text, **where)  # type: ignore[arg-type]
 
 
-def _explained(prover: Prover, obstacle: Obstacle) -> Verdict:
+def explained(prover: Prover, obstacle: Obstacle) -> Verdict:
+    """Return the verdict on an entry point that was not proved: seek a failing input, and the mistake."""
     verdict, call = Verdict(NOT_PROVED, obstacle.message), obstacle.call
     finding = obstacle.finding
     if failing := witness.find(prover, obstacle):
@@ -68,7 +69,7 @@ def judge(kernel: Kernel, objects: Path | None = None, only: Sequence[str] = ())
     if survey.exported_kernel(kernel.source):  # a lean export has only some entry points
         only = only or list(prover.entries)
     obstacles = {entry: prover.prove(entry) for entry in only or prover.claims}
-    return {entry: _explained(prover, each) if each else Verdict(PROVED) for entry, each in obstacles.items()}
+    return {entry: explained(prover, each) if each else Verdict(PROVED) for entry, each in obstacles.items()}
 
 
 def _listed(noun: str, numbers: Sequence[int]) -> str:
