@@ -5,7 +5,8 @@
 ;           FRAME, the bytes of scratch at rsp, which is aligned to 64;
 ;           SAVED, the callee-saved registers that the kernel uses, among rbx and r12 to r15;
 ;           VECTOR, the width in bytes of its vector registers, and VEX if it encodes them so
-; Provides  ENTRY and RETURN; argument0 to argument3; RODATA; TARGET and MARK, for labels; ALIGN_CODE
+; Provides  ENTRY and RETURN; SUBROUTINE, END_SUBROUTINE and CALL_SUBROUTINE; frame_base; argument0 to argument3;
+;           RODATA; TARGET and MARK, for labels; ALIGN_CODE
 
 %ifndef ABI_INC
 %define ABI_INC
@@ -31,8 +32,9 @@
 bits 64
 default rel
 
-%if __?NASM_VERSION_ID?__ < 0x02100000  ; it lacks `cpu noevex`, and prefers VEX anyway
+%if __?NASM_VERSION_ID?__ < 0x02100000  ; it lacks these two for `cpu`, and prefers VEX anyway
     %define noevex any
+    %define evex   any
 %endif
 
 ; Arguments arrive in System V's registers on every platform.
@@ -64,7 +66,7 @@ default rel
     MARK %%aligned_%1                   ; tells `export` of the wish, even where no padding was needed
 %endmacro
 
-%macro ENTRY 1                          ; compress, finish or permute
+%macro CHECK_PARAMETERS 0
     NEEDS_WORD "KERNEL"
     NEEDS "BITS", 256, 512
     NEEDS_FLAG "VEX"
@@ -75,6 +77,10 @@ default rel
     %ifdef SAVED
         EACH CHECK_SAVED, SAVED
     %endif
+%endmacro
+
+%macro ENTRY 1                          ; such as compress
+    CHECK_PARAMETERS
     %xdefine symbol groestl%[BITS]_%[KERNEL]_%1
     %ifdef PREFIX
         %xdefine symbol %[PREFIX]%[symbol]
@@ -131,6 +137,36 @@ symbol:
 
 %assign saved_count 0
 
+; Code that the entry points share. It is a leaf that leaves rsp alone, and finds their scratch at frame_base.
+%define frame_base rsp
+
+%macro SUBROUTINE 1
+    CHECK_PARAMETERS
+    %xdefine symbol groestl%[BITS]_%[KERNEL]_%1
+    %define  frame_base rsp + 8
+    %define  in_subroutine
+    section .text align=64
+    align 16, int3
+    %ifdef ELF
+        static symbol:function (%[symbol].end - %[symbol])
+    %endif
+symbol:
+%endmacro
+
+%macro END_SUBROUTINE 0
+    ret
+.end:
+    %ifndef WIN64                       ; where a leaf needs none
+        UNWIND_DATA
+    %endif
+    %define frame_base rsp
+    %undef  in_subroutine
+%endmacro
+
+%macro CALL_SUBROUTINE 1.nolist
+    call    groestl%[BITS]_%[KERNEL]_%1
+%endmacro
+
 %macro CHECK_SAVED 1.nolist
     %ifndef number_of_%1
         %fatal "SAVED may list only rbx, r12, r13, r14 and r15"
@@ -186,15 +222,17 @@ common_frame:
     dd symbol - $
     dd .end - symbol
     db 0
-    db 0x40 + .pushed_rbp - symbol, 0x0e, 16, 0x80 + 6, 2 ; rbp is saved
-    db 0x40 + .framed - .pushed_rbp, 0x0d, 6                ; and marks the frame
-    db 0x40 + .entered - .framed
-    %ifdef SAVED
-        EACH DESCRIBE_SAVE, SAVED
+    %ifndef in_subroutine
+        db 0x40 + .pushed_rbp - symbol, 0x0e, 16, 0x80 + 6, 2 ; rbp is saved
+        db 0x40 + .framed - .pushed_rbp, 0x0d, 6              ; and marks the frame
+        db 0x40 + .entered - .framed
+        %ifdef SAVED
+            EACH DESCRIBE_SAVE, SAVED
+        %endif
+        db 0x04
+        dd .left - .entered
+        db 0x0c, 7, 8                                         ; only the return address is left
     %endif
-    db 0x04
-    dd .left - .entered
-    db 0x0c, 7, 8                                           ; only the return address is left
     align 8, db 0
 %%end:
 %endmacro
@@ -207,13 +245,18 @@ common_frame:
 
 %macro UNWIND_DATA 0-1 symbol           ; from where on
     %assign saves 0
-    %ifdef SAVED
+    %ifdef in_subroutine
+    %elifdef SAVED
         EACH DESCRIBE_SAVE, SAVED
     %endif
     section __LD,__compact_unwind data debug align=8
     ADDRESSES dq %1
     dd .end - %1
-    dd 1 << 24 | saved_count << 16 | saves  ; a frame marked by rbp
+    %ifdef in_subroutine
+        dd 2 << 24 | 1 << 16                    ; no frame, only a return address
+    %else
+        dd 1 << 24 | saved_count << 16 | saves  ; a frame marked by rbp
+    %endif
     dq 0, 0
 %endmacro
 

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      30
 ; @consttime yes
+; @optional  hash
 ;
 ; A register holds one row of P in bytes 0 to 7, and the same row of Q in bytes 8 to 15.
 
@@ -12,6 +13,7 @@
 %define VECTOR    16
 %define REGISTERS 8
 %define DOUBLING  shuffle
+%define OPTIONAL  hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-8reg.inc"

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      40
 ; @consttime yes
+; @optional  hash
 ;
 ; A register holds one row of P in bytes 0 to 7, and the same row of Q in bytes 8 to 15.
 
@@ -13,6 +14,7 @@
 %define VEX
 %define REGISTERS 8
 %define DOUBLING  shuffle
+%define OPTIONAL  hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-8reg.inc"

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      40
 ; @consttime yes
+; @optional  finish_known hash
 ;
 ; A register holds one row, first of Q and then of P.
 
@@ -13,6 +14,7 @@
 %define VEX
 %define REGISTERS 8
 %define DOUBLING  shuffle
+%define OPTIONAL  finish_known, hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-8reg.inc"

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      50
 ; @consttime yes
+; @optional  finish_known hash
 ;
 ; A register holds two rows of P in its low segment, and the same two of Q in its high segment.
 
@@ -14,8 +15,10 @@
 %define REGISTERS 4
 %define DOUBLING  shuffle
 %define SPLIT_AES
+%define OPTIONAL  finish_known, hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-4reg.inc"
 %include "layout/pq-parallel.inc"
+%include "layout/output-256.inc"
 %include "entries.inc"

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      70
 ; @consttime yes
+; @optional  hash
 ;
 ; A register holds rows i and i + 4 of P in its low segment, and two rows of Q in its high segment.
 ; The round is that of round/gfni-4reg.inc, fitted to sixteen registers and plain XOR:
@@ -16,6 +17,7 @@
 %define VECTOR    32
 %define VEX
 %define REGISTERS 4
+%define OPTIONAL  hash
 
 %include "abi.inc"
 

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      70
 ; @consttime yes
+; @optional  hash
 ;
 ; A register holds one row of P in its low segment, and the same row of Q in its high segment.
 ; The S-box stays AESENCLAST: every CPU with GFNI and AVX2 has it, and unlike GFNI's it adds the round
@@ -15,6 +16,7 @@
 %define VEX
 %define REGISTERS 8
 %define DOUBLING  gfni
+%define OPTIONAL  hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-8reg.inc"

@@ -4,6 +4,7 @@
 ; @lanes     4
 ; @rank      70
 ; @consttime yes
+; @optional  finish_known hash
 ;
 ; A register holds one row of four messages, first of Q and then of P.
 
@@ -14,6 +15,7 @@
 %define REGISTERS 8
 %define LANES     4
 %define DOUBLING  gfni
+%define OPTIONAL  finish_known, hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-8reg.inc"

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      60
 ; @consttime yes
+; @optional  finish_known hash
 ;
 ; A register holds two rows of P in its low segment, and the same two of Q in its high segment.
 
@@ -13,8 +14,10 @@
 %define VEX
 %define REGISTERS 4
 %define DOUBLING  blend
+%define OPTIONAL  finish_known, hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-4reg.inc"
 %include "layout/pq-parallel.inc"
+%include "layout/output-256.inc"
 %include "entries.inc"

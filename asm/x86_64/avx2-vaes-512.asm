@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      60
 ; @consttime yes
+; @optional  hash
 ;
 ; A register holds one row of P in its low segment, and the same row of Q in its high segment.
 
@@ -13,6 +14,7 @@
 %define VEX
 %define REGISTERS 8
 %define DOUBLING  blend
+%define OPTIONAL  hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-8reg.inc"

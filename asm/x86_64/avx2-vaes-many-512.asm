@@ -4,6 +4,7 @@
 ; @lanes     2
 ; @rank      60
 ; @consttime yes
+; @optional  finish_known hash
 ;
 ; A register holds one row of two messages, first of Q and then of P.
 
@@ -14,6 +15,7 @@
 %define REGISTERS 8
 %define LANES     2
 %define DOUBLING  blend
+%define OPTIONAL  finish_known, hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-8reg.inc"

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      80
 ; @consttime yes
+; @optional  finish_known hash
 ;
 ; A state is one register, in the specification's order:   | column 0 | column 1 | ... | column 7 |
 ;
@@ -12,10 +13,11 @@
 ; each of the eight terms (it does ShiftBytes too), and two levels of XOR. GFNI and VPERMB compete for
 ; ports, so only the factors 2, 3 and 5 use GFNI; 4 and 7 are their sums, and are gathered last.
 
-%define KERNEL avx512_gfni
-%define BITS   256
-%define VECTOR 64
+%define KERNEL   avx512_gfni
+%define BITS     256
+%define VECTOR   64
 %define VEX
+%define OPTIONAL finish_known, hash
 
 %include "isa/vectors.inc"
 %include "isa/avx512.inc"
@@ -97,6 +99,11 @@ NEEDS_ONE_LANE
     LOAD_IN_PIECES 2, VECTOR, chain     ; h
 %endmacro
 
+%macro INITIAL_CHAIN 0
+    LOAD_TABLES
+    vmovdqa64 h, [initial_value]
+%endmacro
+
 %macro COMPRESS_BLOCK 0
     vmovdqu64 state(P), [blocks + offset]
     vpxorq  state(Q), state(P), first_constant(Q)
@@ -114,6 +121,14 @@ NEEDS_ONE_LANE
     STATE_ROUNDS P
     vpxorq  h, h, state(P)
     STORE_CHAIN
+%endmacro
+
+%macro OUTPUT_KNOWN 0
+    vmovdqu64 state(P), [known]
+    XOR3    state(P), h, first_constant(P)
+    STATE_ROUNDS P
+    XOR3    h, state(P), [known + BLOCK]
+    OUTPUT
 %endmacro
 
 %macro PERMUTE 0
@@ -138,6 +153,7 @@ NEEDS_ONE_LANE
 %endmacro
 
 RODATA
+initial_value:   COUNT INITIAL_VALUE_BYTE, BLOCK
 gathers:         COUNT GATHER_BYTE, 2 * 8 * BLOCK
 round_constants: COUNT CONSTANT_BYTE, (ROUNDS + 1) * 2 * BLOCK
 matrices:        EACH SBOX_MATRIX, 2, 3, 5

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      80
 ; @consttime yes
+; @optional  hash
 ;
 ; A register is named for its row i:   | P row i | P row i+4 | Q row i | Q row i+4 |
 ;
@@ -11,10 +12,11 @@
 ; register of the S-box both ways round, and ShiftBytes provides them: by VPSHUFB as it is, and by VPERMB
 ; with its rows swapped. So data crosses segments only once in a round.
 
-%define KERNEL avx512_gfni
-%define BITS   512
-%define VECTOR 64
+%define KERNEL   avx512_gfni
+%define BITS     512
+%define VECTOR   64
 %define VEX
+%define OPTIONAL hash
 
 %include "isa/vectors.inc"
 %include "isa/avx512.inc"
@@ -149,10 +151,14 @@ NEEDS_ONE_LANE
     vpblendmd b(%1){p_half}, a(%1), b(%1)
 %endmacro
 
-%macro LOAD_CHAIN 0
+%macro LOAD_CHAIN 0-1 chain
     LOAD_TABLES
-    LOAD_BOTH_HALVES chain
+    LOAD_BOTH_HALVES %1
     COUNT START_H, 4
+%endmacro
+
+%macro INITIAL_CHAIN 0
+    LOAD_CHAIN initial_value
 %endmacro
 
 %macro COMPRESS_BLOCK 0
@@ -216,6 +222,7 @@ NEEDS_ONE_LANE
 %endmacro
 
 RODATA
+initial_value:  COUNT INITIAL_VALUE_BYTE, BLOCK
 shifts:         COUNT SHIFT_BYTE, 4 * VECTOR, 0
                 COUNT SHIFT_BYTE, 4 * VECTOR, 16
 to_rows:        COUNT ROW_BYTE, 4 * VECTOR

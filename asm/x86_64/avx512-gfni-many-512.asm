@@ -5,6 +5,7 @@
 ; @minlanes  3
 ; @rank      80
 ; @consttime yes
+; @optional  finish_known hash
 ;
 ; A register holds one row of four messages.
 
@@ -14,6 +15,7 @@
 %define VEX
 %define REGISTERS 8
 %define LANES     4
+%define OPTIONAL  finish_known, hash
 
 %include "round/gfni-many.inc"
 %include "entries.inc"

@@ -5,6 +5,7 @@
 ; @rank      75
 ; @bestfor   zen4
 ; @consttime yes
+; @optional  hash
 ;
 ; A register holds two rows of P in its low segment, and two of Q in its high segment.
 
@@ -13,6 +14,7 @@
 %define VECTOR    32
 %define VEX
 %define REGISTERS 4
+%define OPTIONAL  hash
 
 %include "layout/gfni-state.inc"
 %include "round/gfni-4reg.inc"

@@ -5,6 +5,7 @@
 ; @rank      75
 ; @bestfor   zen4
 ; @consttime yes
+; @optional  hash
 ;
 ; A register holds a row of P in its low segment, and one of Q in its high segment. The output transformation has
 ; no Q, so there P spreads over both segments of four registers: even columns low, odd columns high.
@@ -14,6 +15,7 @@
 %define VECTOR    32
 %define VEX
 %define REGISTERS 8
+%define OPTIONAL  hash
 
 %include "layout/gfni-state.inc"
 %include "round/gfni-mix-8reg.inc"

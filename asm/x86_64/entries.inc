@@ -1,4 +1,4 @@
-; The three entry points of contract 1. A kernel includes this last.
+; The three entry points of contract 1, and the optional ones. A kernel includes this last.
 ;
 ; Needs     five macros, from a layout or from the kernel itself:
 ;           LOAD_CHAIN      takes the chaining value at `chain` into the kernel's own layout
@@ -6,7 +6,12 @@
 ;           STORE_CHAIN     puts the chaining value back
 ;           OUTPUT          stores the second half of P(h) ^ h in the second half of `chain`
 ;           PERMUTE         replaces the states at `p_state` and `q_state` by P and Q of them
-; Provides  the functions compress, finish and permute
+;           and optionally
+;           SUBROUTINES     defines the code that those share
+;           OUTPUT_KNOWN    compresses the block at `known`, whose Q follows it, and then does as OUTPUT
+;           INITIAL_CHAIN   does as LOAD_CHAIN, for the initial value of a digest of BITS
+;           OPTIONAL        lists the optional entry points, as the tag does
+; Provides  the functions compress, finish and permute; finish_known and hash
 
 %ifndef ENTRIES_INC
 %define ENTRIES_INC
@@ -34,6 +39,10 @@ NEEDS_MACRO "PERMUTE", "a layout"
     TARGET %%done
 %endmacro
 
+%ifmacro SUBROUTINES
+    SUBROUTINES
+%endif
+
 %define in_compress
 ENTRY compress
     LOAD_CHAIN
@@ -42,20 +51,50 @@ ENTRY compress
 RETURN
 %undef in_compress
 
-ENTRY finish
-    LOAD_CHAIN
-    TARGET .blocks
-    COMPRESS_BLOCKS
-    mov     blocks, last                ; once more for the last block, if there is one
-    mov     count, 1
-    xor     last, last
-    test    blocks, blocks
-    jnz     .blocks
-    OUTPUT
-RETURN
+%macro FINISH_AFTER 2                   ; the entry point's name, and where it gets the chaining value
+    ENTRY %1
+        %2
+        TARGET .blocks
+        COMPRESS_BLOCKS
+        mov     blocks, last            ; once more for the last block, if there is one
+        mov     count, 1
+        xor     last, last
+        test    blocks, blocks
+        jnz     .blocks
+        OUTPUT
+    RETURN
+%endmacro
+
+FINISH_AFTER finish, LOAD_CHAIN
 
 ENTRY permute
     PERMUTE
 RETURN
+
+%macro NOTE_OPTIONAL 1
+    %ifidn %1, finish_known
+    %elifnidn %1, hash
+        %fatal "OPTIONAL may list only finish_known and hash"
+    %endif
+    %define has_%1
+%endmacro
+
+%ifdef OPTIONAL
+    EACH NOTE_OPTIONAL, OPTIONAL
+%endif
+
+%ifdef has_finish_known
+    NEEDS_MACRO "OUTPUT_KNOWN", "a layout that can run P alone"
+    ENTRY finish_known
+        LOAD_CHAIN
+        COMPRESS_BLOCKS
+        OUTPUT_KNOWN
+    RETURN
+%endif
+
+%ifdef has_hash
+    NEEDS_MACRO "INITIAL_CHAIN", "a layout that knows the initial value"
+    FINISH_AFTER hash, INITIAL_CHAIN
+%endif
 
 %endif

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      20
 ; @consttime yes
+; @optional  hash
 ;
 ; A register holds one row of P in bytes 0 to 7, and the same row of Q in bytes 8 to 15.
 
@@ -11,6 +12,7 @@
 %define BITS      256
 %define VECTOR    16
 %define REGISTERS 8
+%define OPTIONAL  hash
 
 %include "round/vperm.inc"
 %include "layout/pq-parallel.inc"

@@ -4,6 +4,7 @@
 ; @lanes     1
 ; @rank      20
 ; @consttime yes
+; @optional  finish_known hash
 ;
 ; A register holds one row, first of Q and then of P.
 
@@ -11,6 +12,7 @@
 %define BITS      512
 %define VECTOR    16
 %define REGISTERS 8
+%define OPTIONAL  finish_known, hash
 
 %include "round/vperm.inc"
 %include "layout/pq-serial.inc"

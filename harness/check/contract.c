@@ -1,4 +1,4 @@
-// A kernel's three entry points, called directly and compared with the reference lane by lane.
+// A kernel's entry points, called directly and compared with the reference lane by lane.
 #include "call.h"
 #include "library/cpu.h"
 #include "trial.h"
@@ -9,7 +9,19 @@
 enum { STATES, OTHER_STATES, BLOCK_POINTERS, LAST_POINTERS, LANE_SLOTS };
 enum { MAX_COUNT = 3 };
 
-enum entry { COMPRESS, FINISH, FINISH_WITH_LAST, PERMUTE };
+enum entry { COMPRESS, FINISH, FINISH_WITH_LAST, HASH, HASH_WITH_LAST, FINISH_KNOWN, PERMUTE };
+static const char *const NAMES[] = {"compress", "finish", "finish", "hash", "hash", "finish_known", "permute"};
+
+typedef void any_function(void);
+
+// NULL for an optional entry point that the kernel lacks.
+static any_function *function_of(const struct groestl_kernel *kernel, enum entry entry) {
+    any_function *const functions[] = {(any_function *)kernel->compress, (any_function *)kernel->finish,
+                                       (any_function *)kernel->finish,   (any_function *)kernel->hash,
+                                       (any_function *)kernel->hash,     (any_function *)kernel->finish_known,
+                                       (any_function *)kernel->permute};
+    return functions[entry];
+}
 
 struct call {
     enum entry entry;
@@ -25,17 +37,16 @@ static bool invoke(struct trial *trial, enum entry entry, uint8_t *first, const 
     static const char *const faults[] = {CALL_FAULTS};
     static int has_avx = -1;
     if (has_avx < 0) has_avx = (groestl_cpu_features() & GROESTL_FEATURE(avx)) != 0;
-    void (*function)(void) = entry == COMPRESS  ? (void (*)(void))kernel->compress
-                             : entry == PERMUTE ? (void (*)(void))kernel->permute
-                                                : (void (*)(void))kernel->finish;
     const uintptr_t arguments[] = {(uintptr_t)first, (uintptr_t)second, count, (uintptr_t)last};
-    const uint32_t found = checked_call(function, arguments, (uint32_t)has_avx);
+    const uint32_t found = checked_call(function_of(kernel, entry), arguments, (uint32_t)has_avx);
     for (size_t i = 0; i < LENGTH_OF(faults); i++)
         if (found >> i & 1) return fail(trial, "it changed %s", faults[i]);
 #else
     if (entry == COMPRESS) kernel->compress(first, second, count);
     if (entry == PERMUTE) kernel->permute(first, (uint8_t *)second);
     if (entry == FINISH || entry == FINISH_WITH_LAST) kernel->finish(first, second, count, last);
+    if (entry == HASH || entry == HASH_WITH_LAST) kernel->hash(first, second, count, last);
+    if (entry == FINISH_KNOWN) kernel->finish_known(first, second, count, last);
 #endif
     return true;
 }
@@ -88,9 +99,18 @@ static const void *block_argument(size_t slot, const uint8_t *const *pointers, s
     return memcpy(place(slot, size, placement < 0 ? placement : 0), pointers, size);
 }
 
+// The entry point takes Q on trust, so this gives it random bytes for one.
+static void compress_known(struct reference_variant variant, size_t block, uint8_t *h, const uint8_t *known) {
+    uint8_t p[GROESTL_MAX_BLOCK];
+    for (size_t i = 0; i < block; i++) p[i] = h[i] ^ known[i];
+    reference_p(variant, p);
+    for (size_t i = 0; i < block; i++) h[i] ^= p[i] ^ known[block + i];
+}
+
 static bool try_chain(struct trial *trial, struct call call) {
     const size_t block = hasher_block_size(trial->hasher), lanes = trial->hasher->lanes, size = call.count * block;
-    const bool has_last = call.entry == FINISH_WITH_LAST;
+    const bool has_last = call.entry == FINISH_WITH_LAST || call.entry == HASH_WITH_LAST;
+    const size_t known_size = call.entry == FINISH_KNOWN ? 2 * block : 0;
     uint8_t expected[GROESTL_MAX_STATES], input[GROESTL_MAX_LANES][(MAX_COUNT + 1) * GROESTL_MAX_BLOCK];
     const uint8_t *blocks[GROESTL_MAX_LANES] = {0}, *last[GROESTL_MAX_LANES] = {0};
     uint8_t *h = random_bytes(trial, STATES, lanes * block, call.placement, expected);
@@ -98,33 +118,45 @@ static bool try_chain(struct trial *trial, struct call call) {
         blocks[i] = random_bytes(trial, LANE_SLOTS + 2 * i, size, call.placement, input[i]);
         last[i] = random_bytes(trial, LANE_SLOTS + 2 * i + 1, block, call.placement, input[i] + size);
     }
-    attempt(trial, "%s with count %zu%s, %s", call.entry == COMPRESS ? "compress" : "finish", call.count,
-            has_last ? " and a last block" : "", describe_placement(call.placement));
+    uint8_t given_known[2 * GROESTL_MAX_BLOCK];
+    const uint8_t *known = random_bytes(trial, OTHER_STATES, known_size, call.placement, given_known);
+    const void *fourth = has_last     ? block_argument(LAST_POINTERS, last, lanes, call.placement)
+                         : known_size ? known
+                                      : NULL;
+    attempt(trial, "%s with count %zu%s, %s", NAMES[call.entry], call.count, has_last ? " and a last block" : "",
+            describe_placement(call.placement));
     if (!invoke(trial, call.entry, h, size ? block_argument(BLOCK_POINTERS, blocks, lanes, call.placement) : NULL,
-                call.count, has_last ? block_argument(LAST_POINTERS, last, lanes, call.placement) : NULL))
+                call.count, fourth))
         return false;
     if (!is_untouched_around(STATES, h, lanes * block)) return fail(trial, "it wrote outside the chaining value");
 
     const size_t from = call.entry == COMPRESS ? 0 : block / 2;
     for (size_t i = 0; call.compare && i < lanes; i++) {
-        if (memcmp(blocks[i], input[i], size) != 0 || memcmp(last[i], input[i] + size, block) != 0)
+        if (memcmp(blocks[i], input[i], size) != 0 || memcmp(last[i], input[i] + size, block) != 0 ||
+            memcmp(known, given_known, known_size) != 0)
             return fail(trial, "it changed the message");
         uint8_t *state = expected + i * block, given_h[GROESTL_MAX_BLOCK];
         memcpy(given_h, state, block);
+        if (call.entry == HASH || call.entry == HASH_WITH_LAST) {
+            memset(state, 0, block);
+            state[block - 2] = (uint8_t)(trial->hasher->family >> 8);
+        }
         for (size_t n = 0; n < call.count + has_last; n++)
             reference_compress(variant_of(trial->hasher), state, input[i] + n * block);
+        if (known_size) compress_known(variant_of(trial->hasher), block, state, known);
         if (call.entry != COMPRESS) reference_output(variant_of(trial->hasher), state);
         if (!expect_in_lane(trial, from ? "the output" : "the chaining value", i, state + from, h + i * block + from,
                             block - from))
             return given(trial, "h", given_h, block) || given(trial, "blocks", input[i], size) ||
-                   given(trial, "last", input[i] + size, has_last ? block : 0);
+                   given(trial, "last", input[i] + size, has_last ? block : 0) ||
+                   given(trial, "known", known, known_size);
     }
     return true;
 }
 
 static bool try_each_entry(struct trial *trial, struct call call) {
     for (call.entry = COMPRESS; call.entry < PERMUTE; call.entry++)
-        if (!try_chain(trial, call)) return false;
+        if (function_of(trial->hasher->kernel, call.entry) && !try_chain(trial, call)) return false;
     return try_permute(trial, call);
 }
 

@@ -12,7 +12,8 @@ static const char HELP[] =
     "  --lengths LIST     Message lengths in bytes (default 8,64,80,200,576,1536,4096,long), or\n"
     "                     ranges such as 0-256 and 64-4096:64; up to 5000 in all. long is the\n"
     "                     slope from 4096 to 16384 bytes, without the fixed cost\n"
-    "  --entry NAME       hash (default), or a kernel's bare compress or permute\n"
+    "  --entry NAME       hash (default); array, which is groestl_hash_array where hash\n"
+    "                     is groestl_hash_many; or a kernel's bare compress or permute\n"
     "  --baseline KERNEL  Give each row's speed-up over this one, with a confidence interval\n"
     "  --messages N       Hash N messages in each call, which brings in the many-message\n"
     "                     kernels (default 1)\n"
@@ -34,7 +35,7 @@ static const char HELP[] =
 
 // A bare entry point takes whole blocks, and permute just one.
 static struct numbers lengths_for(const struct numbers *asked, enum entry_point entry, size_t block) {
-    if (entry == ENTRY_HASH) return *asked;
+    if (!is_bare(entry)) return *asked;
     struct numbers whole = {0};
     for (size_t i = 0; i < asked->count; i++)
         add_to_list(&whole, entry == ENTRY_PERMUTE ? block : (asked->at[i] + block - 1) / block * block);
@@ -114,7 +115,7 @@ enum status run_bench(int argc, char **argv, const struct target *target) {
                                  {0}};
     read_flags(argc, argv, flags, HELP, false);
     results.session.entry = selection->entry = setup->entry = read_choice("entry", entry, ENTRY_NAMES, ENTRY_POINTS);
-    const char *usual = setup->entry == ENTRY_HASH ? "8,64,80,200,576,1536,4096,long" : "64,128,1024,4096,long";
+    const char *usual = !is_bare(setup->entry) ? "8,64,80,200,576,1536,4096,long" : "64,128,1024,4096,long";
     const struct numbers lengths = read_lengths(lengths_text ? lengths_text : usual);
     results.session.seconds = read_seconds(seconds);
     selection->bits = read_digest_sizes(bits ? bits : DEFAULT_BITS);

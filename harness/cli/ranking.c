@@ -160,9 +160,13 @@ static void print_group(FILE *out, struct ranking *ranking, const struct row *fr
     else
         fprintf(out, "\n%s-%u", ALGORITHM_TITLES[from->hasher->algorithm], from->bits);
     static const char *const units[] = {"cycles/byte by message length", "compress alone, cycles/byte by length",
-                                        "permute alone, cycles a call"};
+                                        "permute alone, cycles a call", "cycles/byte by message length"};
     fprintf(out, ", %s, ", units[ranking->results->setup.entry]);
-    fprintf(out, messages > 1 ? "%zu messages at a time\n" : "one message\n", messages);
+    fprintf(out, messages > 1 ? "%zu messages at a time" : "one message", messages);
+    const enum entry_point entry = ranking->results->setup.entry;
+    if (entry == ENTRY_ARRAY) fputs(", as by groestl_hash_array", out);
+    if (entry == ENTRY_HASH && messages > 1 && from->hasher->kernel) fputs(", as by groestl_hash_many", out);
+    fputc('\n', out);
     rank(ranking, from, to);
     if (ranking->count) fputc('\n', out);
     if (ranking->count) print_ranked(out, ranking, format);

@@ -63,9 +63,11 @@ struct hasher {
     void (*final)(union hash_state *state, uint8_t *digest);
     void (*hash_many)(const struct hasher *self, unsigned bits, uint8_t *digests, const void *const *messages,
                       const size_t *lengths, size_t count);
-    const struct groestl_kernel *kernel; // entry points under contract 1, the bare permutations among them
-    const struct hasher *reference;      // what to check it against, if not the Grøstl reference; it must stream
-    void *device;                        // the adapter's own
+    void (*hash_array)(const struct hasher *self, unsigned bits, uint8_t *digests, const void *messages, size_t length,
+                       size_t stride, size_t count); // every `kernel` has it
+    const struct groestl_kernel *kernel;             // entry points under contract 1, the bare permutations among them
+    const struct hasher *reference; // what to check it against, if not the Grøstl reference; it must stream
+    void *device;                   // the adapter's own
 
     // Of a user's code only.
     const char *loaded_from;

@@ -63,6 +63,13 @@ static void hash_many(const struct hasher *self, unsigned bits, uint8_t *digests
     groestl_hash_many_with(many, one, bits, digests, messages, lengths, count);
 }
 
+static void hash_array(const struct hasher *self, unsigned bits, uint8_t *digests, const void *messages, size_t length,
+                       size_t stride, size_t count) {
+    const struct groestl_kernel *many = self->lanes > 1 ? self->kernel : NULL;
+    const struct groestl_kernel *one = many ? groestl_default_kernel(self->family, false) : self->kernel;
+    groestl_hash_array_with(many, one, bits, digests, messages, length, stride, count);
+}
+
 void name_features(char text[FEATURE_TEXT], uint32_t features) {
 #define NAME(name) #name,
     static const char *const names[] = {GROESTL_FEATURES(NAME)};
@@ -87,6 +94,7 @@ struct hasher native_hasher(const struct groestl_kernel *kernel, enum algorithm 
                             .update = update,
                             .final = final,
                             .hash_many = hash_many,
+                            .hash_array = hash_array,
                             .kernel = kernel};
     static uint32_t present_features; // asking can trap to a hypervisor
     if (!present_features) present_features = groestl_cpu_features();

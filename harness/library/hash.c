@@ -28,6 +28,7 @@ const char *groestl_strerror(int error) {
     case GROESTL_ERROR_UNKNOWN_KERNEL: return "no such kernel";
     case GROESTL_ERROR_UNSUPPORTED_KERNEL: return "this CPU cannot run the kernel";
     case GROESTL_ERROR_UNINITIALIZED: return "the context was never initialised";
+    case GROESTL_ERROR_FAMILY: return "the family must be 256 or 512";
     default: return "unknown error";
     }
 }

@@ -12,6 +12,8 @@ enum { GROESTL_MAX_BLOCK = 128, GROESTL_MAX_LANES = 8, GROESTL_MAX_STATES = 512 
 typedef void groestl_compress_function(uint8_t *h, const void *blocks, size_t count);
 typedef void groestl_finish_function(uint8_t *h, const void *blocks, size_t count, const void *last);
 typedef void groestl_permute_function(uint8_t *p, uint8_t *q);
+// Optional. It is `finish` for a last block whose Q is known: `known` is that block and then its Q, for all lanes.
+typedef void groestl_finish_known_function(uint8_t *h, const void *blocks, size_t count, const uint8_t *known);
 
 struct groestl_kernel {
     const char *name, *technique;
@@ -25,13 +27,16 @@ struct groestl_kernel {
     groestl_compress_function *compress;
     groestl_finish_function *finish;
     groestl_permute_function *permute;
+    groestl_finish_known_function *finish_known; // or NULL
+    groestl_finish_function *hash; // or NULL. It is `finish` from the initial value for `bits`, whatever h holds
 };
 
 // The two meanings of a KERNEL(...) line, which the build writes from a kernel's tags.
 #define GROESTL_DECLARE_KERNEL(symbol, ...)                                                                            \
     groestl_compress_function symbol##_compress;                                                                       \
-    groestl_finish_function symbol##_finish;                                                                           \
-    groestl_permute_function symbol##_permute;
+    groestl_finish_function symbol##_finish, symbol##_hash;                                                            \
+    groestl_permute_function symbol##_permute;                                                                         \
+    groestl_finish_known_function symbol##_finish_known;
 #define GROESTL_DESCRIBE_KERNEL(symbol, ...)                                                                           \
     {__VA_ARGS__, .compress = symbol##_compress, .finish = symbol##_finish,                                            \
      GROESTL_UNLESS_LEAN(.permute = symbol##_permute)},
@@ -95,5 +100,7 @@ void groestl_init_with(groestl_context *context, const struct groestl_kernel *ke
                        uint64_t blocks_done);
 void groestl_hash_many_with(const struct groestl_kernel *many, const struct groestl_kernel *one, unsigned digest_bits,
                             uint8_t *digests, const void *const *messages, const size_t *lengths, size_t count);
+void groestl_hash_array_with(const struct groestl_kernel *many, const struct groestl_kernel *one, unsigned digest_bits,
+                             uint8_t *digests, const void *messages, size_t length, size_t stride, size_t count);
 
 #endif

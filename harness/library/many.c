@@ -12,28 +12,19 @@ INLINE size_t shape_of(size_t block, size_t length) { return length / block * 2 
 
 // Lanes beyond the group's size repeat its first message.
 INLINE void hash_group(size_t block, const struct batch *batch, size_t shape, const uint16_t *group, size_t size) {
-    const size_t lanes = batch->many->lanes, whole = shape / 2;
-    const bool two_tails = shape % 2;
-    const uint8_t *blocks[GROESTL_MAX_LANES], *tails[GROESTL_MAX_LANES], *mere_padding = NULL;
-    for (size_t i = 0; i < lanes; i++) {
-        const size_t message = group[i < size ? i : 0], rest = batch->lengths[message] % block;
-        uint8_t *tail = batch->tails + i * block;
-        set_initial_value(block, batch->h + i * block, batch->digest_bits);
+    const uint8_t *blocks[GROESTL_MAX_LANES], *tails[GROESTL_MAX_LANES];
+    const bool is_fresh = batch->many->hash && batch->digest_bits == 4 * block && shape % 2 == 0;
+    for (size_t i = 0; i < batch->many->lanes; i++) {
+        const size_t message = group[i < size ? i : 0];
+        if (!is_fresh) set_initial_value(block, batch->h + i * block, batch->digest_bits);
         blocks[i] = batch->messages[message];
-        tails[i] = !rest && mere_padding ? mere_padding : tail;
-        if (tails[i] != tail) continue;
-        if (!rest) mere_padding = tail;
-        pad_block(block, tail, rest ? blocks[i] + whole * block : NULL, rest, FIRST_PAD_BYTE);
-        if (!two_tails) set_count(block, tail, whole + 1);
+        tails[i] = batch->tails + i * block;
+        pad_block(block, batch->tails + i * block, blocks[i], batch->lengths[message], FIRST_PAD_BYTE, shape / 2 + 1);
     }
-    if (two_tails) {
-        if (whole) batch->many->compress(batch->h, blocks, whole);
-        batch->many->compress(batch->h, tails, 1);
-        clear_block(block, batch->tails);
-        set_count(block, batch->tails, whole + 2);
-        for (size_t i = 0; i < lanes; i++) tails[i] = batch->tails;
-    }
-    batch->many->finish(batch->h, blocks, two_tails ? 0 : whole, tails);
+    if (is_fresh)
+        batch->many->hash(batch->h, blocks, shape / 2, tails);
+    else
+        finish_lanes(block, batch, blocks, shape / 2, tails, shape % 2);
     const struct batch copy = *batch; // or each digest's store would make the compiler load the fields again
     for (size_t i = 0; i < size; i++) write_digest(block, &copy, group[i], i);
 }
@@ -45,25 +36,20 @@ INLINE bool hash_short_in_blocks(size_t block, const struct batch *batch) {
     const size_t lanes = batch->many->lanes;
     size_t waiting = 0;
     bool any_long = false;
-    for (size_t message = 0; message < batch->count;) {
+    for (size_t message = 0; message < batch->count; message++) {
         const size_t length = batch->lengths[message];
         if (!is_short(block, length)) {
             any_long = true;
-            message++;
             continue;
         }
-        // Equal lengths in a row are the usual case, and join their group at once.
-        const size_t shape = shape_of(block, length), before = sizes[shape];
-        size_t size = before;
-        do {
-            groups[shape][size++] = (uint16_t)message++;
-        } while (size < lanes && message < batch->count && batch->lengths[message] == length);
-        if (size == lanes) {
+        const size_t shape = shape_of(block, length);
+        groups[shape][sizes[shape]++] = (uint16_t)message;
+        waiting++;
+        if (sizes[shape] == lanes) {
             hash_group(block, batch, shape, groups[shape], lanes);
-            size = 0;
+            sizes[shape] = 0;
+            waiting -= lanes;
         }
-        sizes[shape] = (uint8_t)size;
-        waiting += size - before;
     }
     for (size_t shape = 0; waiting && shape < SHAPES; waiting -= sizes[shape++]) {
         if (sizes[shape] >= batch->many->min_lanes) {
@@ -92,7 +78,10 @@ NOT_INLINE static bool hash_short_messages(const struct batch *batch) {
         uint8_t buffers[2 * states + 63];                                                                              \
         batch->h = buffers + (0 - (uintptr_t)buffers) % 64;                                                            \
         batch->tails = batch->h + states;                                                                              \
-        if (hash_short_messages(batch)) groestl_hash_long_messages(batch);                                             \
+        if (batch->is_run)                                                                                             \
+            groestl_hash_run(batch);                                                                                   \
+        else if (hash_short_messages(batch))                                                                           \
+            groestl_hash_long_messages(batch);                                                                         \
         for (size_t at = 0; at < states; at += 64) erase_block(64, batch->tails + at);                                 \
         batch->h = batch->tails = NULL;                                                                                \
     }
@@ -101,7 +90,7 @@ HASH_IN_LANES(256)
 HASH_IN_LANES(512)
 _Static_assert(GROESTL_MAX_STATES == 512, "the widest kernel has buffers");
 
-INLINE void hash_in_lanes(struct batch *batch) {
+void groestl_hash_in_lanes(struct batch *batch) {
     const size_t states = batch->many->lanes * groestl_block_size(batch->many);
     (states <= 128 ? hash_in_lanes_128 : states <= 256 ? hash_in_lanes_256 : hash_in_lanes_512)(batch);
 }
@@ -117,7 +106,11 @@ void groestl_hash_many_with(const struct groestl_kernel *many, const struct groe
                               .messages = messages + done,
                               .lengths = lengths + done,
                               .count = count - done < MAX_SLICE ? count - done : MAX_SLICE};
-        hash_in_lanes(&slice);
+        size_t equal = 1;
+        while (equal < slice.count && slice.lengths[equal] == slice.lengths[0]) equal++;
+        slice.is_run = equal >= many->lanes;
+        if (slice.is_run) slice.count = equal - equal % many->lanes;
+        groestl_hash_in_lanes(&slice);
         done += slice.count;
     }
     for (; done < count; done++)

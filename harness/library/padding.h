@@ -44,29 +44,81 @@ INLINE void erase_block(size_t block, uint8_t *bytes) {
 #endif
 }
 
-INLINE void set_initial_value(size_t block, uint8_t *h, unsigned digest_bits) {
-    clear_block(block, h);
-#if defined(__GNUC__) && defined(__SSE2__)
-    // A kernel's first load of 16 bytes would stall if they had been stored in pieces.
-    typedef uint64_t two_words __attribute__((vector_size(16)));
-    const two_words end = {0, __builtin_bswap64(digest_bits)};
-    memcpy(h + block - sizeof end, &end, sizeof end);
-#else
-    store_big_endian(h + block - 8, digest_bits);
-#endif
+// A kernel loads 16 bytes or more at a time, and such a load stalls if the bytes were just stored in smaller parts.
+// So a block is put together in pieces of 16, each in registers.
+enum { PIECE = 16 };
+
+#if defined(__GNUC__) && (defined(__SSE2__) || defined(__AARCH64EL__))
+
+typedef uint64_t two_words __attribute__((vector_size(PIECE)));
+
+// Fewer than 8 bytes, and then `end_byte`.
+INLINE uint64_t last_word(const uint8_t *bytes, size_t size, uint8_t end_byte) {
+    uint64_t word = end_byte;
+    uint32_t four = 0;
+    for (; size % 4; size--) word = word << 8 | bytes[size - 1];
+    if (size) memcpy(&four, bytes, 4);
+    return word << 8 * size | four;
 }
+
+// The piece in which a message ends. It has a count only if it has fewer than 8 bytes of the message.
+INLINE void store_last_piece(uint8_t *out, const uint8_t *bytes, size_t size, uint8_t end_byte, uint64_t count) {
+    uint64_t first;
+    if (size >= 8) memcpy(&first, bytes, 8);
+    const two_words piece = size < 8 ? (two_words){last_word(bytes, size, end_byte), __builtin_bswap64(count)}
+                                     : (two_words){first, last_word(bytes + 8, size - 8, end_byte)};
+    memcpy(out, &piece, PIECE);
+}
+
+#else
+
+INLINE void store_last_piece(uint8_t *out, const uint8_t *bytes, size_t size, uint8_t end_byte, uint64_t count) {
+    memset(out, 0, 8);
+    store_big_endian(out + 8, count);
+    if (size) memcpy(out, bytes, size);
+    out[size] = end_byte;
+}
+
+#endif
+
+// Zeros, and a number in the last 8 bytes: the initial value, or a block of padding that has only the count.
+INLINE void number_block(size_t block, uint8_t *out, uint64_t number) {
+    memset(out, 0, 64 - PIECE);
+    if (block > 64) memset(out + 64 - PIECE, 0, 64);
+    store_last_piece(out + block - PIECE, NULL, 0, 0, number);
+}
+
+INLINE void set_initial_value(size_t block, uint8_t *h, unsigned digest_bits) { number_block(block, h, digest_bits); }
 
 INLINE bool count_fits(size_t block, size_t rest) { return rest < block - COUNT_BYTES; }
 
-// The block in which a message ends: its last `rest` bytes, `end_byte`, and zeros.
-INLINE void pad_block(size_t block, uint8_t *out, const uint8_t *bytes, size_t rest, uint8_t end_byte) {
-    clear_block(block, out);
-    if (rest) memcpy(out, bytes, rest);
-    out[rest] = end_byte;
+// Writes what is left of a message after its whole blocks, and `end_byte`, into the number_block of `count`.
+INLINE void copy_rest(size_t block, uint8_t *out, const uint8_t *message, size_t length, uint8_t end_byte,
+                      uint64_t count) {
+    const size_t start = length / block * block, at = length % block / PIECE * PIECE;
+    for (size_t i = 0; i < at; i += PIECE) memcpy(out + i, message + start + i, PIECE);
+    store_last_piece(out + at, length ? message + start + at : NULL, length % PIECE, end_byte,
+                     at == block - PIECE ? count : 0);
 }
 
-INLINE void set_count(size_t block, uint8_t *last, uint64_t blocks) {
-    store_big_endian(last + block - COUNT_BYTES, blocks);
+// The block in which a message ends, which is its block number `count`. That is written too if it fits.
+INLINE void pad_block(size_t block, uint8_t *out, const uint8_t *message, size_t length, uint8_t end_byte,
+                      uint64_t count) {
+    if (!count_fits(block, length % block)) count = 0;
+    number_block(block, out, count);
+    copy_rest(block, out, message, length, end_byte, count);
+}
+
+// A message of whole blocks ends with a block of mere padding. For short ones, that block and its Q are in a table.
+enum { KNOWN_UP_TO = 256 }; // bytes
+extern const uint8_t groestl_known_256[KNOWN_UP_TO / 64 + 1][2 * 64];
+extern const uint8_t groestl_known_512[KNOWN_UP_TO / 128 + 1][2 * 128];
+
+// Returns what finish_known takes after so many blocks and further bytes, or NULL if that cannot be used.
+INLINE const uint8_t *known_padding(size_t block, const struct groestl_kernel *kernel, uint64_t blocks, size_t rest) {
+    if (rest || !kernel->finish_known || blocks > KNOWN_UP_TO / block) return NULL;
+    GROESTL_UNLESS_LEAN(return block == 64 ? groestl_known_256[blocks] : groestl_known_512[blocks];)
+    return NULL;
 }
 
 INLINE void copy_digest(size_t block, uint8_t *digest, const uint8_t *h, unsigned digest_bits) {
@@ -108,24 +160,39 @@ INLINE size_t absorb(size_t block, const struct groestl_kernel *kernel, uint8_t 
 INLINE void finish_message(size_t block, const struct groestl_kernel *kernel, uint8_t *h, uint64_t blocks_done,
                            const uint8_t *bytes, size_t length, uint8_t end_byte, uint8_t *tail) {
     const size_t whole = length / block, rest = length % block;
-    pad_block(block, tail, rest ? bytes + length - rest : NULL, rest, end_byte);
+    const uint8_t *known = end_byte == FIRST_PAD_BYTE ? known_padding(block, kernel, blocks_done + whole, rest) : NULL;
+    if (known) {
+        kernel->finish_known(h, bytes, whole, known);
+        return;
+    }
+    pad_block(block, tail, bytes, length, end_byte, blocks_done + whole + 1);
     if (count_fits(block, rest)) {
-        set_count(block, tail, blocks_done + whole + 1);
         kernel->finish(h, bytes, whole, tail);
     } else {
-        clear_block(block, tail + block);
-        set_count(block, tail + block, blocks_done + whole + 2);
+        number_block(block, tail + block, blocks_done + whole + 2);
         if (whole) kernel->compress(h, bytes, whole);
         kernel->finish(h, tail, 1, tail + block);
     }
     erase_block(block, tail);
 }
 
+// Whether a message goes to the entry point `hash`, which needs no initial value.
+INLINE bool suits_hash(size_t block, const struct groestl_kernel *kernel, unsigned digest_bits, size_t length) {
+    return kernel->hash && digest_bits == 4 * block && count_fits(block, length % block) &&
+           !known_padding(block, kernel, length / block, length % block);
+}
+
 // A whole message. `h` is scratch for one block.
 INLINE void hash_message(size_t block, const struct groestl_kernel *kernel, unsigned digest_bits, uint8_t *digest,
                          const uint8_t *bytes, size_t length, uint8_t end_byte, uint8_t *h, uint8_t *tail) {
-    set_initial_value(block, h, digest_bits);
-    finish_message(block, kernel, h, 0, bytes, length, end_byte, tail);
+    if (suits_hash(block, kernel, digest_bits, length)) {
+        pad_block(block, tail, bytes, length, end_byte, length / block + 1);
+        kernel->hash(h, bytes, length / block, tail);
+        erase_block(block, tail);
+    } else {
+        set_initial_value(block, h, digest_bits);
+        finish_message(block, kernel, h, 0, bytes, length, end_byte, tail);
+    }
     copy_digest(block, digest, h, digest_bits);
 }
 

@@ -57,13 +57,13 @@ INLINE bool has_one_tail_left(size_t block, const struct lanes *lanes, const str
 INLINE const uint8_t *next_tail(size_t block, struct lanes *lanes, size_t i) {
     struct lane *lane = &lanes->at[i];
     uint8_t *tail = lanes->batch.tails + i * block;
-    const size_t length = lanes->batch.lengths[lane->message], rest = length % block;
+    const size_t length = lanes->batch.lengths[lane->message];
     const bool is_last = has_one_tail_left(block, lanes, lane);
     if (lane->stage == PAD)
-        pad_block(block, tail, rest ? lanes->next[i] + lane->whole * block : NULL, rest, FIRST_PAD_BYTE);
+        pad_block(block, tail, lanes->next[i], lane->whole * block + length % block, FIRST_PAD_BYTE,
+                  length / block + 1);
     else
-        clear_block(block, tail);
-    if (is_last) set_count(block, tail, length / block + (lane->stage == PAD ? 1 : 2));
+        number_block(block, tail, lane->stage == COUNT_ONLY ? length / block + 2 : 0);
     lane->stage = is_last ? OUTPUT : lane->stage == PAD ? COUNT_ONLY : IDLE;
     return tail;
 }

@@ -9,8 +9,9 @@
 // The length `long` is the slope between two long messages, so it leaves out the fixed cost.
 enum { LENGTH_LONG = 1 << 30, SLOPE_FROM = 4096, SLOPE_TO = 16384 };
 
-// What is called: the whole hash, or one of a kernel's own entry points.
-enum entry_point { ENTRY_HASH, ENTRY_COMPRESS, ENTRY_PERMUTE, ENTRY_POINTS };
+// What is called: the whole hash, one of a kernel's own entry points, or the hash of an array.
+enum entry_point { ENTRY_HASH, ENTRY_COMPRESS, ENTRY_PERMUTE, ENTRY_ARRAY, ENTRY_POINTS };
+static inline bool is_bare(enum entry_point entry) { return entry == ENTRY_COMPRESS || entry == ENTRY_PERMUTE; }
 extern const char *const ENTRY_NAMES[ENTRY_POINTS];
 
 // Hashing `messages` messages of `length` bytes. Their buffers are set up once, apart from the timing.
@@ -21,7 +22,7 @@ struct workload {
     const void **pointers;
     size_t *lengths;
     uint8_t *digests;
-    enum entry_point entry; // for any but the hash, `length` is whole blocks
+    enum entry_point entry; // for a bare one, `length` is whole blocks
 };
 
 // `data` holds workload_size bytes, and starts at a 64-byte boundary. LENGTH_LONG stands for SLOPE_TO.

@@ -1,7 +1,7 @@
 #include "base/support.h"
 #include "measure.h"
 
-const char *const ENTRY_NAMES[] = {"hash", "compress", "permute"};
+const char *const ENTRY_NAMES[] = {"hash", "compress", "permute", "array"};
 
 static size_t stride_of(size_t length) { return (length + 63) / 64 * 64; }
 
@@ -48,14 +48,17 @@ static void run_entry_point(const struct workload *workload, size_t times) {
 }
 
 void workload_run(const struct workload *workload, size_t times) {
-    if (workload->entry != ENTRY_HASH) {
+    if (is_bare(workload->entry)) {
         run_entry_point(workload, times);
         return;
     }
     const struct hasher *hasher = workload->hasher;
     const unsigned bits = workload->bits;
     while (times--) {
-        if (workload->messages > 1)
+        if (workload->entry == ENTRY_ARRAY)
+            hasher->hash_array(hasher, bits, workload->digests, workload->pointers[0], workload->length,
+                               stride_of(workload->length), workload->messages);
+        else if (workload->messages > 1)
             hasher->hash_many(hasher, bits, workload->digests, workload->pointers, workload->lengths,
                               workload->messages);
         else

@@ -48,6 +48,14 @@ static void needs_alignment(uint8_t *h, const void *blocks, size_t count) {
     if ((uintptr_t)h % 64 == 63) h[0] ^= 1;
 }
 
+static void trusts_h(uint8_t *h, const void *blocks, size_t count, const void *last) {
+    sound.kernel->finish(h, blocks, count, last);
+}
+
+static void ignores_q(uint8_t *h, const void *blocks, size_t count, const uint8_t *known) {
+    sound.kernel->finish(h, blocks, count, known);
+}
+
 static void wrong_224(const struct hasher *self, unsigned bits, uint8_t *digest, const uint8_t *message,
                       size_t length) {
     sound.hash(self, bits, digest, message, length);
@@ -78,9 +86,9 @@ static void short_length(const struct hasher *self, unsigned bits, uint8_t *dige
 }
 
 static struct hashers all;
+static struct groestl_kernel kernels[MAX_HASHERS];
 
 static struct hasher *add(const char *name, groestl_compress_function *compress, groestl_permute_function *permute) {
-    static struct groestl_kernel kernels[MAX_HASHERS];
     struct groestl_kernel *kernel = &kernels[all.count];
     *kernel = *sound.kernel;
     if (compress) kernel->compress = compress;
@@ -155,6 +163,10 @@ int main(int argc, char **argv) {
     add("reads-before", reads_before, NULL);
     add("writes-past", writes_past, NULL);
     add("needs-alignment", needs_alignment, NULL);
+    add("trusts-h", NULL, NULL);
+    kernels[all.count - 1].hash = trusts_h;
+    add("ignores-q", NULL, NULL);
+    kernels[all.count - 1].finish_known = ignores_q;
     add("wrong-224", NULL, NULL)->hash = wrong_224;
     add("drops-pieces", NULL, NULL)->update = drops_pieces;
     add("keeps-stray-bits", NULL, NULL)->update = keeps_stray_bits;

@@ -9,12 +9,15 @@ int call_kernels(long argc);
 __asm__(".globl _start\n_start:\nbti c\nldr x0, [sp]\nbl call_kernels\nmov x8, #93\nsvc #0\nno_landing_pad:\nret");
 
 static int call(groestl_compress_function *volatile compress, groestl_finish_function *volatile finish,
-                groestl_permute_function *volatile permute) {
+                groestl_permute_function *volatile permute, groestl_finish_function *volatile hash,
+                groestl_finish_known_function *volatile finish_known) {
     static uint8_t p[GROESTL_MAX_STATES], q[GROESTL_MAX_STATES];
     if (!compress) return 0;
     compress(p, NULL, 0);
     finish(p, NULL, 0, NULL);
     permute(p, q);
+    if (hash) hash(p, NULL, 0, NULL);
+    if (finish_known) finish_known(p, NULL, 0, q);
     return 1;
 }
 
@@ -23,9 +26,10 @@ static int call(groestl_compress_function *volatile compress, groestl_finish_fun
 // Weak, so that the C kernel, which is not linked, is null.
 #define KERNEL(symbol, ...)                                                                                            \
     __attribute__((weak)) groestl_compress_function symbol##_compress;                                                 \
-    __attribute__((weak)) groestl_finish_function symbol##_finish;                                                     \
+    __attribute__((weak)) groestl_finish_function symbol##_finish, symbol##_hash;                                      \
     __attribute__((weak)) groestl_permute_function symbol##_permute;                                                   \
-    called += call(symbol##_compress, symbol##_finish, symbol##_permute);
+    __attribute__((weak)) groestl_finish_known_function symbol##_finish_known;                                         \
+    called += call(symbol##_compress, symbol##_finish, symbol##_permute, symbol##_hash, symbol##_finish_known);
 
 int call_kernels(long argc) {
     void (*volatile unmarked)(void) = no_landing_pad;

@@ -1,7 +1,8 @@
 // Random batches through made-up kernels of every lane count, so that no CPU's lane logic goes untested here.
 #include "base/support.h"
 #include "expect.h"
-#include "library/kernel.h"
+#include "library/padding.h"
+#include "reference/reference.h"
 
 #include <string.h>
 
@@ -21,6 +22,39 @@ static void finish(uint8_t *h, const void *blocks, size_t count, const void *las
     for (size_t i = 0; i < many.lanes; i++)
         one->finish(h + i * groestl_block_size(one), pointer(blocks, i), count, pointer(last, i));
     calls++;
+}
+
+static void hash(uint8_t *h, const void *blocks, size_t count, const void *last) {
+    for (size_t i = 0; i < many.lanes; i++)
+        set_initial_value(groestl_block_size(one), h + i * groestl_block_size(one), one->bits);
+    finish(h, blocks, count, last);
+}
+
+static void finish_known(uint8_t *h, const void *blocks, size_t count, const uint8_t *known) {
+    const void *last[] = {known, known, known, known, known, known, known, known};
+    finish(h, blocks, count, last);
+}
+
+static void test_known_padding(size_t block) {
+    const struct groestl_kernel kernel = {.finish_known = finish_known};
+    for (size_t blocks = 0; blocks <= KNOWN_UP_TO / block; blocks++) {
+        uint8_t expected[GROESTL_MAX_BLOCK] = {0x80};
+        expected[block - 1] = (uint8_t)(blocks + 1);
+        EXPECT(memcmp(known_padding(block, &kernel, blocks, 0), expected, block) == 0);
+        reference_q(reference_variant(4 * (unsigned)block, true), expected);
+        EXPECT(memcmp(known_padding(block, &kernel, blocks, 0) + block, expected, block) == 0);
+    }
+}
+
+static void try_array(uint64_t *random, unsigned bits, const uint8_t *data) {
+    const size_t count = random_below(random, MOST + 1), unit = random_below(random, 2) ? 1 : 64;
+    const size_t length = random_below(random, 400) / unit * unit;
+    uint8_t digests[MOST * 64], expected[64];
+    groestl_hash_array_with(&many, one, bits, digests, data, length, 3, count);
+    for (size_t i = 0; i < count; i++) {
+        groestl_hash_with(one, bits, expected, data + 3 * i, length);
+        EXPECT(memcmp(digests + i * bits / 8, expected, bits / 8) == 0);
+    }
 }
 
 static void try_batch(uint64_t *random, unsigned bits, const uint8_t *data) {
@@ -46,13 +80,18 @@ int main(void) {
     uint64_t random = 1;
     random_fill(&random, data, sizeof data);
     for (int run = 0; run < 1000; run++) {
-        const unsigned bits = 8 + 8 * (unsigned)random_below(&random, 64);
+        const unsigned bits = run % 3 ? 8 + 8 * (unsigned)random_below(&random, 64) : 256U << run % 2;
         one = groestl_choose_kernel(groestl_family(bits), false, 0); // scalar code, which emulators run fastest
         many = (struct groestl_kernel){.bits = one->bits, .compress = compress, .finish = finish};
         many.lanes = 2 + (unsigned)random_below(&random, GROESTL_MAX_STATES / groestl_block_size(one) - 1);
         many.min_lanes = 1 + (unsigned)random_below(&random, many.lanes);
+        if (random_below(&random, 2)) many.hash = hash;
+        if (random_below(&random, 2)) many.finish_known = finish_known;
         try_batch(&random, bits, data);
+        if (run % 4 < 2) try_array(&random, bits, data);
     }
+    test_known_padding(64);
+    test_known_padding(128);
     EXPECT(calls > 1000);
     return TEST_STATUS;
 }

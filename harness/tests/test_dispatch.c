@@ -61,6 +61,14 @@ static void test_zen4(void) {
     EXPECT(!(groestl_x86_features(&cpu) & GROESTL_CORE_zen4));
 }
 
+static void test_skylake_x(void) {
+    const uint32_t features = groestl_x86_features(&ICE_LAKE) & ~(HAS(vbmi) | HAS(gfni) | HAS(vaes));
+    for (unsigned bits = 256; bits <= 512; bits *= 2) {
+        const struct groestl_kernel *chosen = groestl_choose_kernel(bits, false, features);
+        if (chosen->features & HAS(avx)) EXPECT(!strcmp(chosen->name, "avx512vl-aesni"));
+    }
+}
+
 static void test_arm_detection(void) {
     EXPECT(groestl_arm_linux_features(BIT(1)) == HAS(neon));
     EXPECT(groestl_arm_linux_features(BIT(1) | BIT(3) | BIT(17)) == (HAS(neon) | HAS(aes) | HAS(sha3)));
@@ -84,6 +92,7 @@ static void test_every_combination_of_features(void) {
 int main(void) {
     test_x86_detection();
     test_zen4();
+    test_skylake_x();
     test_arm_detection();
     test_every_combination_of_features();
     return TEST_STATUS;

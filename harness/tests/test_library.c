@@ -99,15 +99,19 @@ static void test_errors_write_nothing(void) {
         EXPECT(groestl_hash(bad_sizes[i], digest, data, 1) == GROESTL_ERROR_DIGEST_BITS);
         EXPECT(groestl_hash_bits(bad_sizes[i], digest, data, 1) == GROESTL_ERROR_DIGEST_BITS);
         EXPECT(groestl_hash_many(bad_sizes[i], digest, messages, lengths, i % 3) == GROESTL_ERROR_DIGEST_BITS);
+        EXPECT(groestl_hash_array(bad_sizes[i], digest, data, 1, 1, i % 3) == GROESTL_ERROR_DIGEST_BITS);
         EXPECT(groestl_init(&context, bad_sizes[i]) == GROESTL_ERROR_DIGEST_BITS);
     }
     EXPECT(groestl_hash(256, digest, NULL, 1) == GROESTL_ERROR_NULL && groestl_hash(256, NULL, data, 1) < 0);
     EXPECT(groestl_hash_many(256, digest, messages, lengths, 2) == GROESTL_ERROR_NULL);
     EXPECT(groestl_hash_many_kernel("none", 256, digest, messages, lengths, 1) == GROESTL_ERROR_UNKNOWN_KERNEL);
     EXPECT(groestl_init_kernel(&context, 256, "none") == GROESTL_ERROR_UNKNOWN_KERNEL);
-    EXPECT(groestl_hash_many(256, NULL, NULL, NULL, 0) == 0);
+    EXPECT(groestl_hash_array(256, digest, NULL, 1, 1, 2) == GROESTL_ERROR_NULL);
+    EXPECT(groestl_hash_array(256, NULL, data, 1, 1, 2) == GROESTL_ERROR_NULL);
+    EXPECT(groestl_permute(224, digest, NULL) == GROESTL_ERROR_FAMILY);
+    EXPECT(groestl_hash_many(256, NULL, NULL, NULL, 0) == 0 && groestl_hash_array(256, NULL, NULL, 9, 9, 0) == 0);
     EXPECT(is_untouched(digest, sizeof digest) && is_untouched(&context, sizeof context));
-    for (int error = GROESTL_ERROR_UNSUPPORTED_KERNEL; error <= 0; error++)
+    for (int error = GROESTL_ERROR_FAMILY; error <= 0; error++)
         EXPECT(strcmp(groestl_strerror(error), groestl_strerror(-99)) != 0);
 }
 
@@ -153,6 +157,48 @@ static void test_batches_in_place(void) {
     for (size_t i = 0; i < COUNT; i++) EXPECT(is_digest_of(nodes + 32 * i, 256, data + 32 * i, 8 * lengths[i]));
 }
 
+static void test_arrays(void) {
+    enum { MOST = 19 };
+    static const size_t lengths[] = {0, 1, 32, 57, 64, 80, 121, 128, 200, 256, 320, 1025};
+    static const unsigned sizes[] = {160, 256, 384, 512};
+    uint8_t digests[MOST * 64 + 1], expected[64];
+    for (size_t run = 0; run < LENGTH_OF(lengths) * LENGTH_OF(sizes) * 5; run++) {
+        const size_t length = lengths[run / 20], count = run * 7 % (MOST + 1), stride = run % 3 * 53;
+        const unsigned bits = sizes[run / 5 % 4];
+        memset(digests, UNTOUCHED, sizeof digests);
+        EXPECT(groestl_hash_array(bits, digests, length ? data + 1 : NULL, length, stride, count) == 0);
+        for (size_t i = 0; i < count; i++) {
+            groestl_hash(bits, expected, data + 1 + i * stride, length);
+            EXPECT(memcmp(digests + i * bits / 8, expected, bits / 8) == 0);
+        }
+        EXPECT(is_untouched(digests + count * bits / 8, sizeof digests - count * bits / 8));
+    }
+}
+
+static void test_a_level_of_a_merkle_tree_in_place(void) {
+    enum { COUNT = 23 };
+    for (size_t size = 32; size <= 64; size *= 2) {
+        uint8_t nodes[COUNT * 128];
+        memcpy(nodes, data, sizeof nodes);
+        EXPECT(groestl_hash_array(8 * size, nodes, nodes, 2 * size, 2 * size, COUNT) == 0);
+        for (size_t i = 0; i < COUNT; i++)
+            EXPECT(is_digest_of(nodes + size * i, 8 * size, data + 2 * size * i, 16 * size));
+    }
+}
+
+static void test_bare_permutations(void) {
+    for (unsigned family = 256; family <= 512; family *= 2)
+        for (unsigned wanted = 0; wanted < 4; wanted++) {
+            uint8_t states[2][129], expected[2][129];
+            memcpy(states, data, sizeof states);
+            memcpy(expected, data, sizeof expected);
+            if (wanted & 1) reference_p(reference_variant(family, true), expected[0]);
+            if (wanted & 2) reference_q(reference_variant(family, true), expected[1]);
+            EXPECT(groestl_permute(family, wanted & 1 ? states[0] : NULL, wanted & 2 ? states[1] : NULL) == 0);
+            EXPECT(memcmp(states, expected, sizeof states) == 0);
+        }
+}
+
 static void test_a_batch_of_several_slices(void) {
     enum { COUNT = 65536 + 9, KINDS = 7 };
     static const void *messages[COUNT];
@@ -190,6 +236,9 @@ int main(int argc, char **argv) {
     test_nothing_follows_the_end();
     test_a_context_chooses_its_own_kernel();
     test_batches_in_place();
+    test_arrays();
+    test_a_level_of_a_merkle_tree_in_place();
+    test_bare_permutations();
     test_a_batch_of_several_slices();
     if (argc > 1 && strcmp(argv[1], "--huge") == 0) test_one_call_over_4_gib();
     return TEST_STATUS;

@@ -13,6 +13,7 @@ from .targets import BEST_FOR, FEATURES, TARGETS
 from .tools import ROOT, LabError, build_step, find_tool, llvm_tool, warn_once
 
 ENTRIES = ("compress", "finish", "permute")
+OPTIONAL_ENTRIES = ("finish_known", "hash")
 _FILE_NAME = re.compile(r"([a-z0-9-]+)-(256|512)")
 _DEFINE = re.compile(r"^[%#]define[ \t]+(KERNEL|BITS)[ \t]+(\w+)", re.MULTILINE)
 _TAG = re.compile(r"^(?://|;)[ \t]*@(\w+)[ \t]+(\S.*?)[ \t]*$", re.MULTILINE)
@@ -36,6 +37,7 @@ class Kernel:
     minlanes: int
     bestfor: str
     symbol: str  # what the names of the entry points start with
+    optional: tuple[str, ...] = ()  # its further entry points
 
     @property
     def rounds(self) -> int:
@@ -46,11 +48,12 @@ class Kernel:
         """Return its line of the library's table of kernels."""
         features = " | ".join(f"GROESTL_FEATURE({feature})" for feature in sorted(self.requires)) or "0"
         cores = f", .best_for = GROESTL_CORE_{self.bestfor}" if self.bestfor else ""
+        entries = "".join(f" GROESTL_UNLESS_LEAN(, .{entry} = {self.symbol}_{entry})" for entry in self.optional)
         return (
             f'KERNEL({self.symbol}, .name = "{self.name}", .technique = "{self.technique}",\n'
             f"       .bits = {self.bits}, .lanes = {self.lanes}, .min_lanes = {self.minlanes}, "
             f".rank = {self.rank}, .constant_time = {int(self.consttime)},\n"
-            f"       .features = {features}{cores})\n"
+            f"       .features = {features}{cores}{entries})\n"
         )
 
 
@@ -98,6 +101,7 @@ def describe(source: Path, architecture: str, name: str, bits: int, symbol: str 
         warn_once(f"{source}: @requires has `{foreign}`, which no {architecture} CPU has")
     lanes = tag("lanes", f"[1-{2048 // bits}]")
     tag("contract", "1")
+    optional = tag("optional", f"(({'|'.join(OPTIONAL_ENTRIES)})([ \t]+|$))+", "").split()
     return Kernel(
         source,
         architecture,
@@ -111,6 +115,7 @@ def describe(source: Path, architecture: str, name: str, bits: int, symbol: str 
         minlanes=int(tag("minlanes", f"[1-{lanes}]", lanes)),
         bestfor=tag("bestfor", "|".join(BEST_FOR), ""),
         symbol=symbol or f"groestl{bits}_{name.replace('-', '_')}",
+        optional=tuple(entry for entry in OPTIONAL_ENTRIES if entry in optional),
     )
 
 

@@ -9,6 +9,8 @@ from conftest import ROOT, must_run, runner
 
 FAULTS = [
     ("wrong-p", "permutations: P is wrong, first at byte 19"),
+    ("trusts-h", "permutations: the output is wrong"),
+    ("ignores-q", "permutations: the output is wrong"),
     ("crashes", "registers: it crashed: Illegal instruction"),
     ("exits", "registers: it exited with status 0"),
     ("reads-past", "guards: it crashed: Segmentation fault"),

@@ -179,6 +179,13 @@ def test_a_bare_entry_point_takes_whole_blocks_and_is_ranked_apart(run_in, tmp_p
     assert not re.search("compress|permute", said.split("Beside the figures of 2012")[1])
 
 
+def test_a_batch_says_which_call_was_timed(lab):
+    call = "bench", "--kernel", "ttable", "--messages", 9, "--lengths", 80, "--seconds", 0.05
+    assert "9 messages at a time, as by groestl_hash_many\n" in lab(*call).stdout
+    assert "9 messages at a time, as by groestl_hash_array\n" in lab(*call, "--entry", "array").stdout
+    assert {row["entry"] for row in csv_rows(lab(*call, "--entry", "array", "--format", "csv"))} == {"array"}
+
+
 def test_the_baseline_joins_the_race_and_each_row_has_its_speed_up(lab):
     call = "bench", "--kernel", "portable", "--baseline", "ttable", "--lengths", "64,576", "--seconds", 0.05
     rows = json.loads(lab(*call, "--format", "json").stdout)["results"]
@@ -206,7 +213,7 @@ def test_loaded_code_is_profiled_beside_a_kernel(run_in, tmp_path):
     [
         *((f"bench --lengths {bad}", "a rising range") for bad in ("9-1", "1-", "-5", "1-9:0", "64:8", "1-long")),
         ("bench --lengths 0-9999", "more than 5000"),
-        ("bench --entry finish", "give hash, compress or permute"),
+        ("bench --entry finish", "give hash, compress, permute or array"),
         ("bench --entry permute --kernel reference", "has no entry point permute"),
         ("bench --baseline nothing", "unknown kernel 'nothing'"),
         ("bench --baseline *able", "matches both"),

@@ -50,6 +50,9 @@ CORPUS = [
     (changed("yes", "Yes"), "@consttime is `Yes`"),
     (changed("A test", 'A "test"'), "@technique is"),
     (changed("yes", "yes\n; @bestfor zen9"), "@bestfor is `zen9`"),
+    (changed("yes", "yes\n; @optional finish_known"), ".finish_known = groestl512_mine_finish_known))"),
+    (changed("yes", "yes\n; @optional hash finish_known hash"), "known) GROESTL_UNLESS_LEAN(, .hash ="),
+    (changed("yes", "yes\n; @optional finish"), "@optional is `finish`"),
 ]
 
 

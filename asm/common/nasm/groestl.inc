@@ -1,9 +1,9 @@
 ; Grøstl's definition as assembly-time arithmetic. Every table of every x86 kernel derives from this file.
 ;
 ; Needs     BITS, 256 or 512
-; Provides  COLUMNS, ROUNDS, BLOCK, P and Q; SHIFT, MIX, ROUND_CONSTANT and COUNTER_ROW; SBOX_LINEAR, SBOX_OFFSET
-;           and MIXED_OFFSET; for the field, POLYNOMIAL, TWICE, TIMES, OVER, INVERSE, POWER, MULTIPLY, EACH_BYTE
-;           and ROTATE_BYTES
+; Provides  COLUMNS, ROUNDS, BLOCK, P and Q; SHIFT, MIX, ROUND_CONSTANT, COUNTER_ROW, INITIAL_VALUE and
+;           INITIAL_VALUE_BYTE; SBOX_LINEAR, SBOX_OFFSET and MIXED_OFFSET; for the field, POLYNOMIAL, TWICE, TIMES,
+;           OVER, INVERSE, POWER, MULTIPLY, EACH_BYTE and ROTATE_BYTES
 
 %ifndef COMMON_GROESTL_INC
 %define COMMON_GROESTL_INC
@@ -29,6 +29,13 @@ NEEDS "BITS", 256, 512
 %define COUNTER_ROW(perm) ((perm) == P ? 0 : 7)
 %define ROUND_CONSTANT(perm, round, row, column) \
     ((round) == ROUNDS ? 0 : 0xff * (perm) ^ ((row) == COUNTER_ROW(perm) ? (column) << 4 ^ (round) : 0))
+
+; The initial value for a digest of BITS: that number, in its last two bytes.
+%define INITIAL_VALUE(row, column) ((row) == 6 && (column) == COLUMNS - 1 ? BITS >> 8 : 0)
+
+%macro INITIAL_VALUE_BYTE 1
+    db INITIAL_VALUE(%1 % 8, %1 / 8)
+%endmacro
 
 ; GF(2^8), on eight bytes at once.
 %assign POLYNOMIAL 0x1b

@@ -88,6 +88,9 @@ q_table: PLANES_TABLE
     %endif
     PERMUTE_PLANES q_table
     ADD_TO_CHAIN
+    %ifdef waiting
+        COUNT STORE_ROW, 8, waiting     ; so that no copy of the message stays on the stack
+    %endif
 %endmacro
 
 %macro STORE_CHAIN 0

@@ -1,4 +1,4 @@
 %include "layout/output-512.inc"
 %include "round-pairs.inc"
 
-%define chain_lane chain_p_row
+%define chain_lane(i) [saved_chain + VECTOR * ((i) % 8)]

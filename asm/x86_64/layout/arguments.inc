@@ -2,7 +2,7 @@
 ; applies to each.
 ;
 ; Needs     nothing
-; Provides  chain, blocks, count, last, offset, p_state, q_state
+; Provides  chain, blocks, count, last, known, offset, p_state, q_state
 
 %ifndef LAYOUT_ARGUMENTS_INC
 %define LAYOUT_ARGUMENTS_INC
@@ -13,6 +13,7 @@
 %define blocks  argument1
 %define count   argument2
 %define last    argument3
+%define known   argument3
 %define offset  r8
 %define p_state argument0
 %define q_state argument1

@@ -2,8 +2,8 @@
 ;
 ; Needs     ROUND and `rounds_table`, from the kernel; XOR3; LOAD_ROWS, LOAD_CHAIN_ROWS, STORE_ROWS and
 ;           STORE_OUTPUT, from transpose/vpermi2b.inc or transpose/avx2-4reg.inc
-; Provides  LOAD_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT and PERMUTE. With REGISTERS 8, OUTPUT is left to the
-;           kernel
+; Provides  LOAD_CHAIN, INITIAL_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT and PERMUTE. With REGISTERS 8, OUTPUT
+;           is left to the kernel
 
 %ifndef LAYOUT_GFNI_PQ_PARALLEL_INC
 %define LAYOUT_GFNI_PQ_PARALLEL_INC
@@ -64,6 +64,14 @@ IS_THE_LAYOUT
     COUNT DROP_Q, REGISTERS
 %endmacro
 
+%macro LOAD_INITIAL_ROW 1
+    vmovdqu xmm_of(row(%1)), [initial_rows + 16 * %1]
+%endmacro
+
+%macro INITIAL_CHAIN 0
+    COUNT LOAD_INITIAL_ROW, REGISTERS
+%endmacro
+
 %macro COMPRESS_BLOCK 0
     COUNT SAVE_H, REGISTERS
     LOAD_ROWS blocks + offset, scratch
@@ -97,8 +105,13 @@ IS_THE_LAYOUT
     STORE_ROWS q_state
 %endmacro
 
+%macro GFNI_INITIAL_BYTE 1
+    db INITIAL_VALUE(ROW_AT(%1 / 16, %1 % 16), COLUMN_AT(%1 % 16))
+%endmacro
+
 RODATA
-q_ones: times 16 db 0
-        times 16 db 0xff
+initial_rows: COUNT GFNI_INITIAL_BYTE, BLOCK
+q_ones:       times 16 db 0
+              times 16 db 0xff
 
 %endif

@@ -4,7 +4,7 @@
 ;   pair_b(i)   | row i, even columns | row i+4, even | row i, odd columns | row i+4, odd |
 ;
 ; Needs     BITS 512
-; Provides  PERMUTE_CHAIN, PERM_AT
+; Provides  OUTPUT_ALONE, PERM_AT
 
 %ifndef LAYOUT_OUTPUT_512_INC
 %define LAYOUT_OUTPUT_512_INC
@@ -18,38 +18,52 @@ NEEDS "BITS", 512
     db %1 % 8 * 2 + %1 / 8 % 2
 %endmacro
 
-%macro MERGE_BYTE 1
-    db %1 % 2 * 8 + %1 % 16 / 2
-%endmacro
-
 RODATA
 split_columns: COUNT SPLIT_BYTE, VECTOR
-merge_columns: COUNT MERGE_BYTE, VECTOR
 %define PERM_AT(at) P
 output_table:  WITH_REGISTERS 4, SCHEDULE_TABLE
 
-%define chain_p_row(i) [saved_chain + VECTOR * ((i) % 8)]
-%assign MIDDLE_SWAPPED 0b11_01_10_00
+%macro SPLIT_ROW 1
+    vpshufb xmm_of(spare(%1)), xmm_of(row(%1)), [split_columns]
+%endmacro
 
 %macro TO_PAIR 1
-    vmovdqa xmm_of(pair_b(%1)), chain_p_row(%1)
-    vinserti128 pair_b(%1), pair_b(%1), chain_p_row(%1 + 4), 1
-    vpshufb pair_b(%1), pair_b(%1), [split_columns]
-    vpermq  pair_b(%1), pair_b(%1), MIDDLE_SWAPPED
+    vpunpcklqdq xmm_of(pair_b(%1)), xmm_of(spare(%1)), xmm_of(spare(%1 + 4))
+    vpunpckhqdq xmm_of(spare(%1)), xmm_of(spare(%1)), xmm_of(spare(%1 + 4))
+    vinserti128 pair_b(%1), pair_b(%1), xmm_of(spare(%1)), 1
 %endmacro
 
-%macro FROM_PAIR 1
-    vpermq  pair_b(%1), pair_b(%1), MIDDLE_SWAPPED
-    vpshufb spare(%1), pair_b(%1), [merge_columns]
-    vextracti128 xmm_of(spare(%1 + 4)), spare(%1), 1
+%macro STORE_FOUR_COLUMNS 2             ; l or h, where they go
+    vpunpck%1dq pair_b(0), spare(0), spare(4)
+    vpermq  pair_b(0), pair_b(0), 0b11_01_10_00
+    vmovdqu [chain + %2], pair_b(0)
 %endmacro
 
-%macro PERMUTE_CHAIN 0
-    %assign bank 0
-    EACH TO_PAIR, 0, 3, 6, 1
+; Only the last eight columns are wanted. spare(i) holds the rows from i on: first two of them, and then four.
+%macro STORE_PAIRS_AS_OUTPUT 0
+    vpshufd pair_b(2), pair_b(6), 0b01_00_11_10
+    vpunpcklbw spare(0), pair_b(0), pair_b(1)
+    vpunpckhbw spare(4), pair_b(0), pair_b(1)
+    vpunpcklbw spare(2), pair_b(2), pair_b(3)
+    vpunpckhbw spare(6), pair_b(2), pair_b(3)
+    vpunpckhwd spare(0), spare(0), spare(2)
+    vpunpckhwd spare(4), spare(4), spare(6)
+    STORE_FOUR_COLUMNS l, 64
+    STORE_FOUR_COLUMNS h, 96
+%endmacro
+
+%macro SAVE_PAIR 1                      ; without the first round's constant
+    vpxor   spare(%1), pair_b(%1), [output_table + FIRST + VECTOR * %1]
+    vmovdqa [saved_chain + VECTOR * %1], spare(%1)
+%endmacro
+
+%macro OUTPUT_ALONE 0
+    COUNT SPLIT_ROW, 8
+    EACH TO_PAIR, 3, 1, 0, 6
+    COUNT SAVE_PAIR, 4
     WITH_REGISTERS 4, ALL_PAIRS_ROUNDS output_table
-    EACH FROM_PAIR, 0, 3, 6, 1
-    SWAP_BANKS
+    COUNT ADD_ROW, 4, saved_chain
+    STORE_PAIRS_AS_OUTPUT
 %endmacro
 
 %endif

@@ -6,15 +6,16 @@
 ;   512   32      8            | P row i             | Q row i             |
 ;
 ; Needs     one of those three shapes; ALL_ROUNDS and ROUND_FRAME, from a round; KEY, from an S-box; optionally
-;           PERMUTE_CHAIN, a faster P for the output transformation
-; Provides  LOAD_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT and PERMUTE; FRAME, saved_chain, PERM_AT
+;           OUTPUT_ALONE, an output transformation without Q, or only its P as PERMUTE_CHAIN; P_SUBROUTINE, its code
+; Provides  LOAD_CHAIN, INITIAL_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT, PERMUTE and SUBROUTINES;
+;           FRAME, saved_chain, PERM_AT
 
 %ifndef LAYOUT_PQ_PARALLEL_INC
 %define LAYOUT_PQ_PARALLEL_INC
 
 %include "layout/arguments.inc"
 %include "transpose/unpack.inc"
-%include "round/shifts-and-keys.inc"
+%include "round/shared.inc"
 
 NEEDS_THAT STATE == 2 * BLOCK, "P and Q must fill the registers: REGISTERS times VECTOR must be BITS / 2"
 NEEDS_ONE_LANE
@@ -26,6 +27,7 @@ IS_THE_LAYOUT
 
 RODATA
 rounds_table: SCHEDULE_TABLE
+initial_rows: COUNT INITIAL_BYTE, STATE
 
 ; The chaining value has the first round's constant added once and for all. Its Q half is only that constant.
 %define saved_chain rsp + ROUND_FRAME
@@ -105,7 +107,16 @@ rounds_table: SCHEDULE_TABLE
     %endif
 %endmacro
 
+%macro SUBROUTINES 0
+    ROUNDS_SUBROUTINE
+    %ifmacro P_SUBROUTINE
+        P_SUBROUTINE
+    %endif
+%endmacro
+
+; These three leave the chaining value in the rows too.
 %macro LOAD_CHAIN 0
+    BEFORE_TO_ROWS
     COUNT LOAD_COLUMNS, REGISTERS, chain, chain
     TO_ROWS
     COUNT KEEP_P, REGISTERS
@@ -113,11 +124,19 @@ rounds_table: SCHEDULE_TABLE
     COUNT SAVE_CHAIN_ROW, REGISTERS
 %endmacro
 
+%macro INITIAL_CHAIN 0
+    %assign bank 0
+    COUNT LOAD_ROW, REGISTERS, initial_rows
+    COUNT ADD_ROW, REGISTERS, rounds_table + FIRST
+    COUNT SAVE_CHAIN_ROW, REGISTERS
+%endmacro
+
 %macro COMPRESS_BLOCK 0
+    BEFORE_TO_ROWS
     COUNT LOAD_COLUMNS, REGISTERS, blocks + offset, blocks + offset
     TO_ROWS
     COUNT ADD_CHAIN_ROW, REGISTERS
-    ALL_ROUNDS rounds_table
+    RUN_ROUNDS rounds_table
     COUNT ADD_Q_TO_P, REGISTERS
     COUNT ADD_ROW, REGISTERS, saved_chain
     COUNT SAVE_CHAIN_ROW, REGISTERS
@@ -131,23 +150,29 @@ rounds_table: SCHEDULE_TABLE
 %endmacro
 
 %macro OUTPUT 0
-    %ifmacro PERMUTE_CHAIN
-        PERMUTE_CHAIN
+    %assign bank 0
+    %ifmacro OUTPUT_ALONE
+        OUTPUT_ALONE
     %else
-        COUNT LOAD_CHAIN_ROW, REGISTERS
-        ALL_ROUNDS rounds_table
+        %ifmacro PERMUTE_CHAIN
+            PERMUTE_CHAIN
+        %else
+            COUNT LOAD_CHAIN_ROW, REGISTERS
+            RUN_ROUNDS rounds_table
+        %endif
+        COUNT ADD_ROW, REGISTERS, saved_chain
+        COUNT ADD_ROW, REGISTERS, rounds_table + FIRST
+        TO_COLUMNS
+        COUNT STORE_OUTPUT_COLUMNS, BLOCK / 32
     %endif
-    COUNT ADD_ROW, REGISTERS, saved_chain
-    COUNT ADD_ROW, REGISTERS, rounds_table + FIRST
-    TO_COLUMNS
-    COUNT STORE_OUTPUT_COLUMNS, BLOCK / 32
 %endmacro
 
 %macro PERMUTE 0
+    BEFORE_TO_ROWS
     COUNT LOAD_COLUMNS, REGISTERS, p_state, q_state
     TO_ROWS
     COUNT ADD_ROW, REGISTERS, rounds_table + FIRST
-    ALL_ROUNDS rounds_table
+    RUN_ROUNDS rounds_table
     TO_COLUMNS
     COUNT STORE_P_COLUMNS, BLOCK / 16, p_state
     COUNT STORE_Q_COLUMNS, BLOCK / 16, q_state

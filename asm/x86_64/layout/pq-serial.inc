@@ -6,13 +6,14 @@
 ;   256   32      4        | message 0 | message 1 | message 2 | message 3 |
 ;
 ; Needs     LANES, as in transpose/messages.inc; ALL_ROUNDS and ROUND_FRAME, from a round; KEY, from an S-box
-; Provides  LOAD_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT and PERMUTE; FRAME, PERM_AT
+; Provides  LOAD_CHAIN, INITIAL_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT, OUTPUT_KNOWN, PERMUTE and SUBROUTINES;
+;           FRAME, PERM_AT
 
 %ifndef LAYOUT_PQ_SERIAL_INC
 %define LAYOUT_PQ_SERIAL_INC
 
 %include "transpose/messages.inc"
-%include "round/shifts-and-keys.inc"
+%include "round/shared.inc"
 
 NEEDS_MACRO "KEY", "an S-box, such as sbox/aesni.inc"
 NEEDS_MACRO "ALL_ROUNDS", "a round that suits BITS and REGISTERS"
@@ -21,11 +22,12 @@ IS_THE_LAYOUT
 %define PERM_AT(at) table_perm
 RODATA
 %assign table_perm P
-p_table: SCHEDULE_TABLE
+p_table:      SCHEDULE_TABLE
+initial_rows: COUNT INITIAL_BYTE, STATE
 %assign table_perm Q
-q_table: SCHEDULE_TABLE
+q_table:      SCHEDULE_TABLE
 
-%define waiting rsp + ROUND_FRAME       ; the message's rows, while Q runs
+%define waiting rsp + ROUND_FRAME       ; the message's rows while Q runs, and h + Q in their place while P runs
 %if LANES == 1
     %define saved_chain waiting + STATE ; SSE needs it aligned
     %define FRAME       ROUND_FRAME + 2 * STATE
@@ -34,9 +36,13 @@ q_table: SCHEDULE_TABLE
     %define FRAME       ROUND_FRAME + STATE
 %endif
 
+%macro SUBROUTINES 0
+    ROUNDS_SUBROUTINE
+%endmacro
+
 %macro PERMUTE_ROWS 1                   ; the permutation's table
     COUNT ADD_ROW, 8, %1 + FIRST
-    ALL_ROUNDS %1
+    RUN_ROUNDS %1
 %endmacro
 
 %macro LOAD_CHAIN 0
@@ -44,22 +50,31 @@ q_table: SCHEDULE_TABLE
     COUNT STORE_ROW, 8, saved_chain
 %endmacro
 
-%macro COMPRESS_BLOCK 0
-    LOAD_BLOCKS
-    COUNT STORE_ROW, 8, waiting
-    PERMUTE_ROWS q_table
-    COUNT TRADE_Q_FOR_P, 8
-    SWAP_BANKS
-    PERMUTE_ROWS p_table
-    COUNT ADD_ROW, 8, saved_chain
+%macro INITIAL_CHAIN 0
+    COUNT LOAD_ROW, 8, initial_rows
     COUNT STORE_ROW, 8, saved_chain
 %endmacro
 
 %macro TRADE_Q_FOR_P 1                  ; adds Q's result to the chain, and sets up P's input
-    VMOVE   spare(%1), [saved_chain + VECTOR * %1]
-    VXOR    row(%1), row(%1), spare(%1)
-    STORE_ROW %1, saved_chain
-    VXOR    spare(%1), spare(%1), [waiting + VECTOR * %1]
+    VXOR    spare(%1), row(%1), [saved_chain + VECTOR * %1]
+    LOAD_ROW %1, waiting
+    ADD_ROW %1, saved_chain
+    VMOVE   [waiting + VECTOR * %1], spare(%1)
+%endmacro
+
+%macro AFTER_Q 0
+    COUNT TRADE_Q_FOR_P, 8
+    PERMUTE_ROWS p_table
+    COUNT ADD_ROW, 8, waiting
+    COUNT STORE_ROW, 8, saved_chain
+%endmacro
+
+%macro COMPRESS_BLOCK 0
+    BEFORE_TO_ROWS
+    LOAD_BLOCKS
+    COUNT STORE_ROW, 8, waiting
+    PERMUTE_ROWS q_table
+    AFTER_Q
 %endmacro
 
 %macro STORE_CHAIN 0
@@ -68,19 +83,32 @@ q_table: SCHEDULE_TABLE
 %endmacro
 
 %macro OUTPUT 0
+    %assign bank 0
     COUNT LOAD_ROW, 8, saved_chain
     PERMUTE_ROWS p_table
     COUNT ADD_ROW, 8, saved_chain
     STORE_OUTPUT
 %endmacro
 
+%macro OUTPUT_KNOWN 0
+    LOAD_IN_ALL_LANES known
+    COUNT STORE_ROW, 8, waiting
+    BEFORE_TO_ROWS
+    LOAD_IN_ALL_LANES known + BLOCK
+    AFTER_Q
+    OUTPUT
+%endmacro
+
+%macro PERMUTE_IN_MEMORY 2              ; the states' address, the permutation's table
+    BEFORE_TO_ROWS
+    LOAD_STATES %1
+    PERMUTE_ROWS %2
+    STORE_STATES %1
+%endmacro
+
 %macro PERMUTE 0
-    LOAD_STATES p_state
-    PERMUTE_ROWS p_table
-    STORE_STATES p_state
-    LOAD_STATES q_state
-    PERMUTE_ROWS q_table
-    STORE_STATES q_state
+    PERMUTE_IN_MEMORY p_state, p_table
+    PERMUTE_IN_MEMORY q_state, q_table
 %endmacro
 
 %endif

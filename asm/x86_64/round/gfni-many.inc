@@ -7,7 +7,7 @@
 ; The two states leave only eight registers, so 2s is multiplied into 7s where it stands.
 ;
 ; Needs     VECTOR 64; LANES, as in transpose/messages.inc
-; Provides  LOAD_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT and PERMUTE
+; Provides  LOAD_CHAIN, INITIAL_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT, OUTPUT_KNOWN and PERMUTE
 
 %ifndef ROUND_GFNI_MANY_INC
 %define ROUND_GFNI_MANY_INC
@@ -21,6 +21,7 @@ NEEDS "VECTOR", 64
 IS_THE_LAYOUT
 
 %define twice(i)     vector(16 + ((i) & 7)) ; first the shifted row
+%define waiting_p(i) twice(i)               ; P's input, while a known Q is transposed
 %define matrix2      vector(29)
 %define matrix3      vector(30)
 %define seven_halves vector(31)
@@ -116,6 +117,11 @@ IS_THE_LAYOUT
     COUNT STORE_ROW, 8, saved_chain
 %endmacro
 
+%macro INITIAL_CHAIN 0
+    COUNT LOAD_ROW, 8, initial_rows
+    COUNT STORE_ROW, 8, saved_chain
+%endmacro
+
 %macro COMPRESS_BLOCK 0
     LOAD_BLOCKS
     COUNT MANY_START, 8
@@ -134,6 +140,27 @@ IS_THE_LAYOUT
     MANY_ROUNDS 0
     COUNT ADD_ROW, 8, saved_chain
     STORE_OUTPUT
+%endmacro
+
+%macro ADD_CHAIN_FOR_P 1
+    vpxorq  waiting_p(%1), row(%1), [saved_chain + VECTOR * %1]
+%endmacro
+
+%macro ADD_KNOWN_Q 1
+    ADD_ROW %1, saved_chain
+    STORE_ROW %1, saved_chain
+    vmovdqa64 row(%1), waiting_p(%1)
+%endmacro
+
+%macro OUTPUT_KNOWN 0
+    LOAD_IN_ALL_LANES known
+    COUNT ADD_CHAIN_FOR_P, 8
+    LOAD_IN_ALL_LANES known + BLOCK
+    COUNT ADD_KNOWN_Q, 8
+    MANY_ROUNDS 0
+    COUNT ADD_ROW, 8, saved_chain
+    COUNT STORE_ROW, 8, saved_chain
+    OUTPUT
 %endmacro
 
 %macro PERMUTE 0                        ; a transposition takes both banks, so Q waits in memory
@@ -158,7 +185,12 @@ IS_THE_LAYOUT
     db ROUND_CONSTANT(P, %1 / VECTOR, 0, %1 % COLUMNS)
 %endmacro
 
+%macro MANY_INITIAL_BYTE 1
+    db INITIAL_VALUE(%1 / VECTOR, %1 % COLUMNS)
+%endmacro
+
 RODATA
+initial_rows:   COUNT MANY_INITIAL_BYTE, STATE
 shifts:         COUNT MANY_SHIFT_BYTE, 2 * STATE
 round_counters: COUNT MANY_COUNTER_BYTE, ROUNDS * VECTOR
 matrices:       EACH SBOX_MATRIX, 2, 3

@@ -8,7 +8,7 @@
 ;           SUB_BYTES and SHIFT_BYTES, from an S-box such as sbox/aesni.inc
 ;           PREPARE, PREPARE_FOR_OUTER, DOUBLE, INNER, OUTER and END_DOUBLING, as that takes from round/doubling.inc
 ; Provides  ALL_PAIRS_ROUNDS, which takes a table and works on pair_b(i); for Grøstl-256 also as ALL_ROUNDS, with
-;           ROUND_FRAME
+;           ROUND_FRAME and SHARED_ROUNDS; CROSSES
 
 %ifndef ROUND_MIX48_4REG_INC
 %define ROUND_MIX48_4REG_INC
@@ -45,14 +45,16 @@ NEEDS_MACRO "DOUBLE", "round/doubling.inc"
 %define kz7 x5
 %define pairs_temp ymm15
 
+%define CROSSES(row) (STRIDE == 2 && (row) % 2) ; an odd shift trades even columns for odd ones
+
 %macro SUB_PAIR 1
+    %if CROSSES(%1)
+        vperm2i128 pair_b(%1), pair_b(%1), pair_b(%1), 1
+    %endif
     SUB_BYTES pair_b(%1), %1 % 4, pairs_temp
 %endmacro
 
 %macro SHIFT_PAIR 1
-    %if COLUMNS == 16 && %1 % 2         ; an odd shift trades even columns for odd ones
-        vperm2i128 pair_b(%1), pair_b(%1), pair_b(%1), 1
-    %endif
     SHIFT_BYTES pair_a(%1 + 4), pair_b(%1), (%1 + 4) % 8
     SHIFT_BYTES pair_a(%1), pair_b(%1), %1
 %endmacro
@@ -74,12 +76,18 @@ NEEDS_MACRO "DOUBLE", "round/doubling.inc"
     %endif
 %endmacro
 
-; As in round/mix48-8reg.inc, a round starts after its own S-box.
+; As in round/mix48-8reg.inc, a round starts after its own S-box. The odd rows may have to cross between segments,
+; which is slow, so they end first and are needed last.
 %macro PAIRS_ROUND 1                    ; whether another follows
     %assign another_round %1
     add     keys, 4 * VECTOR
-    EACH SHIFT_PAIR, 0, 3, 6, 1
-    EACH MAKE_PAIR_X, 3, 7, 2, 6, 1, 4, 5
+    %if CROSSES(1)
+        EACH SHIFT_PAIR, 6, 0, 3, 1
+        EACH MAKE_PAIR_X, 6, 7, 3, 2, 4, 5, 1
+    %else
+        EACH SHIFT_PAIR, 0, 3, 6, 1
+        EACH MAKE_PAIR_X, 3, 7, 2, 6, 1, 4, 5
+    %endif
 
     vpxor   z7, pair_a(5), x1
     vpxor   z4, pair_a(2), x6
@@ -103,18 +111,27 @@ NEEDS_MACRO "DOUBLE", "round/doubling.inc"
     PREPARE_FOR_OUTER kz4, z4
     DOUBLE_AND_ADD INNER, 0, 7
     DOUBLE_AND_ADD INNER, 3, 2
-    DOUBLE_AND_ADD INNER, 6, 5
-    DOUBLE_AND_ADD INNER, 1, 0
-    FINISH_PAIR 0, 4
-    FINISH_PAIR 3, 7
-    FINISH_PAIR 6, 2
-    FINISH_PAIR 1, 5
+    %if CROSSES(1)
+        DOUBLE_AND_ADD INNER, 1, 0
+        FINISH_PAIR 3, 7
+        FINISH_PAIR 1, 5
+        FINISH_PAIR 0, 4
+        DOUBLE_AND_ADD INNER, 6, 5
+        FINISH_PAIR 6, 2
+    %else
+        DOUBLE_AND_ADD INNER, 6, 5
+        DOUBLE_AND_ADD INNER, 1, 0
+        FINISH_PAIR 0, 4
+        FINISH_PAIR 3, 7
+        FINISH_PAIR 6, 2
+        FINISH_PAIR 1, 5
+    %endif
 %endmacro
 
 %macro ALL_PAIRS_ROUNDS 1               ; the table
     START_ROUNDS %1
     sub     keys_end, 4 * VECTOR
-    EACH SUB_PAIR, 0, 3, 6, 1
+    EACH SUB_PAIR, 3, 1, 0, 6
     ROUND_LOOP 16, %%rounds
     PAIRS_ROUND 1
     cmp     keys, keys_end
@@ -123,6 +140,7 @@ NEEDS_MACRO "DOUBLE", "round/doubling.inc"
 %endmacro
 
 %if COLUMNS == 8
+    %define SHARED_ROUNDS
     %assign ROUND_FRAME 0
     %define ALL_ROUNDS  ALL_PAIRS_ROUNDS
 %endif

@@ -13,7 +13,8 @@
 ; Needs     REGISTERS 8
 ;           SUB_BYTES and SHIFT_BYTES, from an S-box such as sbox/aesni.inc
 ;           PREPARE, PREPARE_FOR_OUTER, DOUBLE, INNER, OUTER and END_DOUBLING, as that takes from round/doubling.inc
-; Provides  ALL_ROUNDS, which takes a table and works on row(0..7); ROUND_FRAME, the stack that it uses
+; Provides  ALL_ROUNDS, which takes a table and works on row(0..7); ROUND_FRAME, the stack that it uses;
+;           SHARED_ROUNDS
 
 %ifndef ROUND_MIX48_8REG_INC
 %define ROUND_MIX48_8REG_INC
@@ -32,8 +33,9 @@ NEEDS_MACRO "DOUBLE", "round/doubling.inc"
 %define z(i) a((i) + 6)
 %define b(i) y((i) + 3)
 
+%define SHARED_ROUNDS
 %assign ROUND_FRAME 4 * VECTOR
-%define parked(n)   [rsp + VECTOR * (n)]
+%define parked(n)   [frame_base + VECTOR * (n)]
 %define temp        z(3)
 %define k(i)        z((i) % 2 ? 1 : 6) ; two are in use at a time
 

@@ -9,7 +9,8 @@
 ;           ENCODED(x)                     how the state stores a byte
 ;           KEY(perm, round, row, column)  the key for a byte of the state
 ;           KEY_SOURCE(at)                 which byte of the state that is, for byte `at` of a key's segment
-; Provides  SCHEDULE_TABLE, SHIFTS, FIRST; START_ROUNDS, which sets `schedule`, `keys` and `keys_end`; COLUMN_AT
+; Provides  SCHEDULE_TABLE, SHIFTS, FIRST; START_ROUNDS, which sets `schedule`, `keys` and `keys_end`; COLUMN_AT, STRIDE;
+;           INITIAL_BYTE; CROSSES, which a round may redefine
 
 %ifndef ROUND_SHIFTS_AND_KEYS_INC
 %define ROUND_SHIFTS_AND_KEYS_INC
@@ -27,7 +28,9 @@
 %define keys_end r10
 
 %macro START_ROUNDS 1                   ; the table
-    lea     schedule, [%1]
+    %ifnidn %1, schedule
+        lea     schedule, [%1]
+    %endif
     lea     keys, [schedule + KEYS]
     lea     keys_end, [schedule + SCHEDULE]
 %endmacro
@@ -37,6 +40,7 @@
 %define WIDTH         (REGISTERS == 4 ? 8 : COLUMNS)
 %define STRIDE        (COLUMNS / WIDTH)
 %define COLUMN_AT(at) ((at) % WIDTH * STRIDE + (at) / 16 % STRIDE)
+%define CROSSES(row)  0                 ; whether those two trade places before the S-box
 
 %macro SHIFT_BYTE 1
     %assign %%first %1 / VECTOR
@@ -51,13 +55,18 @@
     db ENCODED(ROUND_CONSTANT(PERM_AT(%%at), 0, ROW_AT(%1 / VECTOR, %%at), COLUMN_AT(%%at)))
 %endmacro
 
+%macro INITIAL_BYTE 1                   ; of P's rows
+    %assign %%at %1 % VECTOR
+    db ENCODED((PERM_AT(%%at) == P ? INITIAL_VALUE(ROW_AT(%1 / VECTOR, %%at), COLUMN_AT(%%at)) : 0))
+%endmacro
+
 ; A key is a part that depends on the column plus one that depends on the round. Working those out
 ; separately makes the kernels assemble several times faster.
 %macro NOTE_COLUMN_PART 1
     %assign %%at     %1 % VECTOR - %1 % 16 + KEY_SOURCE(%1 % 16)
     %assign %%perm   PERM_AT(%%at)
     %assign %%row    ROW_AT(%1 / VECTOR, %%at)
-    %assign %%column COLUMN_AT(%%at)
+    %assign %%column COLUMN_AT(%%at) ^ CROSSES(%%row)
     %assign column_part_%1 KEY(%%perm, 1, %%row, %%column) ^ KEY(%%perm, 1, %%row, 0)
     %assign row_of_%1      8 * %%perm + %%row
 %endmacro

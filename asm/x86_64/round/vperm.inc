@@ -16,7 +16,7 @@
 ;   b[i] = g[i] + g[i+1] + u[i+6]
 ;
 ; Needs     VECTOR 16
-; Provides  ALL_ROUNDS and ROUND_FRAME; ENCODE_ROW and DECODE_ROW
+; Provides  ALL_ROUNDS, ROUND_FRAME and SHARED_ROUNDS; ENCODE_ROW and DECODE_ROW
 
 %ifndef ROUND_VPERM_INC
 %define ROUND_VPERM_INC
@@ -28,9 +28,10 @@
 
 NEEDS "VECTOR", 16
 
+%define SHARED_ROUNDS
 %assign ROUND_FRAME 16 * VECTOR
-%define io(i)       [rsp + VECTOR * ((i) & 7)]
-%define jo(i)       [rsp + VECTOR * (8 + ((i) & 7))]
+%define io(i)       [frame_base + VECTOR * ((i) & 7)]
+%define jo(i)       [frame_base + VECTOR * (8 + ((i) & 7))]
 %define u(i)        io((i) + 7)
 %define g(i)        spare(i)
 

@@ -1,8 +1,8 @@
 ; Loading and storing the states of LANES messages, for kernels with one row of them all in each register.
 ;
 ; Needs     REGISTERS 8; LANES, the messages that fill a register (1 if it is not defined)
-; Provides  LOAD_STATES, LOAD_BLOCKS, STORE_STATES and STORE_OUTPUT, and their parts LOAD_STATE_PIECE,
-;           LOAD_BLOCK_PIECE, STORE_PIECE and STORE_OUTPUT_PIECE
+; Provides  LOAD_STATES, LOAD_BLOCKS, LOAD_IN_ALL_LANES, STORE_STATES and STORE_OUTPUT, and their parts
+;           LOAD_STATE_PIECE, LOAD_BLOCK_PIECE, STORE_PIECE and STORE_OUTPUT_PIECE
 
 %ifndef TRANSPOSE_MESSAGES_INC
 %define TRANSPOSE_MESSAGES_INC
@@ -47,6 +47,16 @@ NEEDS_THAT LANES * COLUMNS == VECTOR, "a row of each message must fill a registe
     %endif
 %endmacro
 
+%macro REPEAT_PIECE 2
+    %if VECTOR == 16
+        VMOVE   row(%1), [%2 + 16 * %1]
+    %elif VECTOR == 32
+        vbroadcasti128 row(%1), [%2 + 16 * %1 % BLOCK]
+    %else
+        vbroadcasti32x4 row(%1), [%2 + 16 * %1 % BLOCK]
+    %endif
+%endmacro
+
 %macro STORE_PIECE 2
     %if %1 < 8
         VMOVE   [%2 + 16 * %1], xmm_of(row(%1))
@@ -75,6 +85,11 @@ NEEDS_THAT LANES * COLUMNS == VECTOR, "a row of each message must fill a registe
 
 %macro LOAD_BLOCKS 0
     COUNT LOAD_BLOCK_PIECE, STATE / 16
+    TO_ROWS
+%endmacro
+
+%macro LOAD_IN_ALL_LANES 1              ; the address of one block
+    COUNT REPEAT_PIECE, 8, %1
     TO_ROWS
 %endmacro
 

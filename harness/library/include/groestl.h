@@ -36,7 +36,8 @@ enum {
     GROESTL_ERROR_ENDED = -3,              /* the message has ended, with a partial byte or groestl_final */
     GROESTL_ERROR_UNKNOWN_KERNEL = -4,     /* no kernel of that name suits the call */
     GROESTL_ERROR_UNSUPPORTED_KERNEL = -5, /* this CPU or operating system cannot run the kernel */
-    GROESTL_ERROR_UNINITIALIZED = -6       /* the context is all zeros; other rubbish cannot be told from a context */
+    GROESTL_ERROR_UNINITIALIZED = -6,      /* the context is all zeros; other rubbish cannot be told from a context */
+    GROESTL_ERROR_FAMILY = -7              /* neither 256 nor 512 */
 };
 
 GROESTL_API const char *groestl_strerror(int error);
@@ -57,6 +58,18 @@ GROESTL_API int groestl_hash_many(unsigned digest_bits, uint8_t *digests, const 
  * one-message kernel whatever cannot fill enough of its lanes. */
 GROESTL_API int groestl_hash_many_kernel(const char *kernel, unsigned digest_bits, uint8_t *digests,
                                          const void *const *messages, const size_t *lengths, size_t count);
+
+/* Hashes `count` messages of one length, which start `stride` bytes apart, into consecutive digests. Messages may
+ * overlap each other. A digest may overlap its own message and earlier ones, but no later one. So `digests` may be
+ * `messages` if the stride is at least a digest's size, as for one level of a Merkle tree. */
+GROESTL_API int groestl_hash_array(unsigned digest_bits, uint8_t *digests, const void *messages, size_t length,
+                                   size_t stride, size_t count);
+
+/* The bare permutations */
+
+/* p = P(p) and q = Q(q), on states in the specification's byte order: 64 bytes if `family_bits` is 256, and 128 if it
+ * is 512. The two must not overlap. Either may be NULL, which saves no time. */
+GROESTL_API int groestl_permute(unsigned family_bits, uint8_t *p, uint8_t *q);
 
 /* Streaming */
 

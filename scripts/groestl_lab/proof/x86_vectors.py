@@ -241,6 +241,13 @@ def _affine(first: Table, a: Word, matrix: Word, offset: int) -> Word:
     return tuple([look_up(table, x) for x in a]) if table else words.blurred(8, a, matrix)
 
 
+def _mix_column(a: Word) -> Word:
+    """AES's MixColumns."""
+    terms = (bytewise(multiply)(a[k:] + a[:k], (factor,) * 4) for k, factor in enumerate((2, 3, 1, 1)))
+    return reduce(xor, terms)
+
+
+_binary("aesenc", each(16, lambda a, key: xor(each(4, _mix_column)(words.aes_shift_and_substitute(a)), key)))
 _binary("aesenclast", each(16, lambda a, key: xor(words.aes_shift_and_substitute(a), key)))
 _binary("gf2p8mulb", bytewise(multiply), 1)
 for _name, _first in (("gf2p8affineqb", bytes(range(256))), ("gf2p8affineinvqb", INVERSE)):

@@ -12,7 +12,7 @@ Length = int | Literal["long"]
 
 BENCH, GOOGLE, EBASH = "bench", "Google Benchmark", "eBASH"
 CLOCKS = ("counter", "calibrated", "ticks", "simulated", "estimated", "emulated")
-ENTRIES = ("hash", "compress", "permute")
+ENTRIES = ("hash", "compress", "permute", "array")
 STATUSES = ("ok", "noisy", "failed", "unsupported")
 MOST_FIGURES = 60_000  # in one file; each takes about 1 KiB of memory
 RANKED = ("groestl", "groestl0", "fugue256")  # any other algorithm is there for scale
@@ -110,7 +110,8 @@ class Setup:
     @property
     def remarks(self) -> str:
         """What a title adds, unless these are whole hashes that `bench` timed."""
-        return f", {self.method}" * (self.method != BENCH) + f", {self.entry} alone" * (self.entry != "hash")
+        called = {"hash": "", "array": ", in an array"}.get(self.entry, f", {self.entry} alone")
+        return f", {self.method}" * (self.method != BENCH) + called
 
     @property
     def kind(self) -> str:

@@ -1,0 +1,24 @@
+; @contract  1
+; @technique Byte slice in 256-bit registers, AESENCLAST on each half, three-way XOR
+; @requires  avx512 aes
+; @lanes     1
+; @rank      55
+; @consttime yes
+; @optional  hash
+;
+; A register holds one row of P in its low segment, and the same row of Q in its high segment.
+
+%define KERNEL    avx512vl_aesni
+%define BITS      512
+%define VECTOR    32
+%define VEX
+%define REGISTERS 8
+%define DOUBLING  shuffle
+%define SPLIT_AES
+%define OPTIONAL  hash
+
+%include "sbox/aesni.inc"
+%include "round/mix44-xor3.inc"
+%include "layout/pq-parallel.inc"
+%include "layout/output-512.inc"
+%include "entries.inc"

@@ -1,0 +1,90 @@
+; A round on eight registers, one for each row, for AVX-512 without GFNI. This MixBytes has 44 XORs, which take
+; 36 instructions. For the rows a after SubBytes and ShiftBytes, with indices modulo 8:
+;
+;   y[i] = (a[i] + a[i+4]) + a[i+1] + a[i+3]    rows i and i + 4 share the first sum
+;   z[i] = y[i] + y[i+1] + a[i+4]
+;   b[i] = 2 (2 y[i+3] + z[i+5]) + z[i+2]
+;
+; The rows stay in the first sixteen registers, because AES-NI can reach no others.
+;
+; Needs     REGISTERS 8; DOUBLING shuffle; SUB_BYTES and SHIFT_BYTES, from sbox/aesni.inc
+; Provides  ALL_ROUNDS, which takes a table and works on row(0..7); ROUND_FRAME and SHARED_ROUNDS
+
+%ifndef ROUND_MIX44_XOR3_INC
+%define ROUND_MIX44_XOR3_INC
+
+%include "isa/avx512.inc"
+%include "layout/banks.inc"
+%include "round/loop.inc"
+%include "round/shifts-and-keys.inc"
+
+NEEDS "REGISTERS", 8
+NEEDS_MACRO "SUB_BYTES", "an S-box, such as sbox/aesni.inc"
+NEEDS "DOUBLING", shuffle
+
+cpu evex
+
+%define SHARED_ROUNDS
+%assign ROUND_FRAME 0
+
+%define a(i)    vector(16 + ((i) & 7))
+%define y(i)    row((i) - 3)            ; becomes b[i-3]
+%define z(i)    a((i) + 4)
+%define reducer vector(24)
+
+%macro SUB_ONE_ROW 1
+    SUB_BYTES row(%1), %1, spare(%1)
+%endmacro
+
+%macro SHIFT_TO_A 1
+    SHIFT_BYTES a(%1), row(%1), %1
+%endmacro
+
+%macro MAKE_TWO_Y 1
+    vpxorq  y(%1), a(%1), a(%1 + 4)
+    vmovdqa y(%1 + 4), y(%1)
+    XOR3    y(%1), a(%1 + 1), a(%1 + 3)
+    XOR3    y(%1 + 4), a(%1 + 5), a(%1 + 7)
+%endmacro
+
+%macro Z_FROM_Y 1
+    XOR3    z(%1), y(%1), y(%1 + 1)
+%endmacro
+
+%macro DOUBLE_ROW_AND_ADD 2             ; row i, and how far on its z is. The keys cancel the shuffle's error
+    vpshufb spare(%1), reducer, row(%1)
+    vpaddb  row(%1), row(%1), row(%1)
+    XOR3    row(%1), spare(%1), z(%1 + %2)
+%endmacro
+
+%macro END_ROW 1
+    DOUBLE_ROW_AND_ADD %1, 2
+    %if another_round
+        SUB_ONE_ROW %1
+    %endif
+%endmacro
+
+; As in round/mix48-8reg.inc, a round starts after its own S-box.
+%macro XOR3_ROUND 1                     ; whether another follows
+    %assign another_round %1
+    add     keys, STATE
+    COUNT SHIFT_TO_A, 8
+    COUNT MAKE_TWO_Y, 4
+    COUNT Z_FROM_Y, 8
+    COUNT DOUBLE_ROW_AND_ADD, 8, 5
+    COUNT END_ROW, 8
+%endmacro
+
+%macro ALL_ROUNDS 1                     ; the table
+    START_ROUNDS %1
+    sub     keys_end, STATE
+    vmovdqa64 reducer, [polynomial]
+    COUNT SUB_ONE_ROW, 8
+    ROUND_LOOP VECTOR, %%rounds
+    XOR3_ROUND 1
+    cmp     keys, keys_end
+    jne     %%rounds
+    XOR3_ROUND 0
+%endmacro
+
+%endif

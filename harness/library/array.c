@@ -1,0 +1,66 @@
+// Messages of one length. They need no sorting, and share most of their padding.
+#include "batch.h"
+
+INLINE void hash_run(size_t block, const struct batch *shared) {
+    const struct batch batch = *shared; // or each store would make the compiler load the fields again
+    const size_t lanes = batch.many->lanes, length = batch.lengths[0], whole = length / block;
+    const bool count_follows = !count_fits(block, length % block);
+    const bool is_fresh = suits_hash(block, batch.many, batch.digest_bits, length);
+    const uint64_t count_in_tail = count_follows ? 0 : whole + 1;
+    const uint8_t *known = known_padding(block, batch.many, whole, length % block);
+    const uint8_t *blocks[GROESTL_MAX_LANES], *tails[GROESTL_MAX_LANES];
+    for (size_t i = 0; !known && i < lanes; i++) {
+        number_block(block, batch.tails + i * block, count_in_tail);
+        tails[i] = batch.tails + i * block;
+    }
+    for (size_t first = 0; first < batch.count; first += lanes) {
+        const size_t size = batch.count - first < lanes ? batch.count - first : lanes;
+        for (size_t i = 0; i < lanes; i++) {
+            const size_t message = first + (i < size ? i : 0); // spare lanes repeat the first
+            blocks[i] = batch.messages ? batch.messages[message] : batch.array + message * batch.stride;
+            if (!is_fresh) set_initial_value(block, batch.h + i * block, batch.digest_bits);
+            if (!known) copy_rest(block, batch.tails + i * block, blocks[i], length, FIRST_PAD_BYTE, count_in_tail);
+        }
+        if (is_fresh)
+            batch.many->hash(batch.h, blocks, whole, tails);
+        else if (known)
+            batch.many->finish_known(batch.h, blocks, whole, known);
+        else
+            finish_lanes(block, &batch, blocks, whole, tails, count_follows);
+        if (count_follows) clear_block(block, batch.tails);
+        for (size_t i = 0; i < size; i++) write_digest(block, &batch, first + i, i);
+    }
+}
+
+void groestl_hash_run(const struct batch *batch) {
+    if (batch->many->bits == 256)
+        hash_run(64, batch);
+    else
+        hash_run(128, batch);
+}
+
+void groestl_hash_array_with(const struct groestl_kernel *many, const struct groestl_kernel *one, unsigned digest_bits,
+                             uint8_t *digests, const void *messages, size_t length, size_t stride, size_t count) {
+    struct batch batch = {.many = many,
+                          .digest_bits = digest_bits,
+                          .digests = digests,
+                          .lengths = &length,
+                          .is_run = true,
+                          .array = length ? messages : "",
+                          .stride = length ? stride : 0};
+    if (many) batch.count = count % many->lanes < many->min_lanes ? count - count % many->lanes : count;
+    if (batch.count) groestl_hash_in_lanes(&batch);
+    for (size_t i = batch.count; i < count; i++)
+        groestl_hash_with(one, digest_bits, digests + i * (digest_bits / 8), batch.array + i * batch.stride, length);
+}
+
+int groestl_hash_array(unsigned digest_bits, uint8_t *digests, const void *messages, size_t length, size_t stride,
+                       size_t count) {
+    if (count == 1) return groestl_hash(digest_bits, digests, messages, length);
+    if (!groestl_valid_bits(digest_bits)) return GROESTL_ERROR_DIGEST_BITS;
+    if (count && (!digests || (!messages && length))) return GROESTL_ERROR_NULL;
+    const unsigned family = groestl_family(digest_bits);
+    groestl_hash_array_with(groestl_default_kernel(family, true), groestl_default_one(family), digest_bits, digests,
+                            messages, length, stride, count);
+    return 0;
+}
