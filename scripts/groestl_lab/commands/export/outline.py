@@ -18,8 +18,9 @@ _REGISTER = re.compile(r"(%[xyz]mm|@)(\d+)")  # @ marks one that is a macro's ar
 _DATA = re.compile(r"(\S+:)?\s*(d[bwdq]|times|align|ADDRESSES)\b")
 # Some macros only call the one that an argument names.
 _CALL = re.compile(r"\s*(?:WITH_REGISTERS \w+, *)?(?:(?:EACH|COUNT|REVERSED|CIRCUIT) +)?([A-Z][A-Z0-9_]+)\b")
+_INSTRUCTION = re.compile("V[A-Z]*|XOR3")  # macros that stand for one
 _LABEL = re.compile(r"\bL\(\w+\)")
-_SHORTEST_MACRO = 12  # lines
+_SHORTEST_MACRO = 24  # lines
 
 
 class Call(NamedTuple):
@@ -112,7 +113,7 @@ def _in_round(names: Sequence[str]) -> bool:
 def _step(names: Sequence[str]) -> str:
     inside = list(itertools.dropwhile(lambda name: not name.endswith("ROUND"), names))
     listed = filter(None, (_look_up("step", name) for name in reversed(inside or names)))
-    return next(listed, "".join(inside[1:2]))
+    return next(listed, "".join(name for name in inside[1:2] if not _INSTRUCTION.fullmatch(name)))
 
 
 def _registers(run: _Run) -> list[str]:

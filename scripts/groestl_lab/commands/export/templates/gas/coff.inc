@@ -4,13 +4,13 @@
 
 .macro groestl_global name
         .globl  \name
-.endm
-
-.macro groestl_function name
         .def    \name
         .scl    2                               // external
         .type   32                              // function
         .endef
+.endm
+
+.macro groestl_function name
 \name:
 .endm
 
