@@ -63,7 +63,7 @@ def test_none_gives_only_the_kernel_and_its_prototypes(lab, tmp_path, syntax):
     must_run("cc", *STRICT, f"-I{folder}", PROGRAMS / "bare.c", "kernel.o", cwd=tmp_path)
     assert_answers(tmp_path / "a.out", whole_bytes(256))
     declared = re.findall(r"^void (\w+)", (folder / "acme_groestl.h").read_text(), re.M)
-    assert declared == globals_of(tmp_path / "kernel.o")
+    assert sorted(declared) == globals_of(tmp_path / "kernel.o")
 
 
 def test_exported_kernels_keep_the_contract(lab, tmp_path):
@@ -73,6 +73,9 @@ def test_exported_kernels_keep_the_contract(lab, tmp_path):
     done = lab("check", *loads, "--timeout", 300, "--format", "csv", env=ENVIRONMENT)
     statuses = [row["status"] for row in csv.DictReader(done.stdout.splitlines()) if "acme_" in row["kernel"]]
     assert (done.returncode, statuses) == (0, ["ok", "ok"]), done.stdout + done.stderr
+    defined = re.findall(r"_global GLOBAL\((\w+)\)", "".join(path.read_text() for path in tmp_path.glob("*.S")))
+    assert sorted(re.findall(r"^void (\w+)", (tmp_path / "acme_groestl.h").read_text(), re.M)) == sorted(defined)
+    assert "acme_groestl256_avx2_aesni_finish_known" in defined
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +108,9 @@ def test_supercop(supercop, tmp_path, architecture, name, bits, abi, constant_ti
     compiler, emulator = TOOLCHAINS[architecture]
     command = (compiler, *STRICT, "-O3", "-fwrapv", "-fPIC", "-DCRYPTO_NAMESPACE(x)=space_##x", "-I.", f"-I{folder}")
     must_run(*command, "-c", *folder.glob("*.[csS]"), cwd=tmp_path)
-    assert globals_of(tmp_path / "kernel.o") == [f"space_{entry}" for entry in ENTRIES]
+    names = {name for path in tmp_path.glob("*.o") for name in globals_of(path) if "get_pc_thunk" not in name}
+    assert {f"space_{entry}" for entry in ENTRIES} <= names
+    assert [name for name in names if not name.startswith("space")] == []
     must_run(*command, "-static", PROGRAMS / "supercop.c", *tmp_path.glob("*.o"), cwd=tmp_path)
     assert_answers(tmp_path / "a.out", whole_bytes(bits), emulator)
 

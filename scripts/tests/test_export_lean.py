@@ -50,7 +50,7 @@ def test_a_lean_export_is_small(folders, tmp_path, api, files, lines, size):
     assert_answers(linked(folder, api, tmp_path), answers(256) if api == "monero" else answers(224, 256, 384, 512))
     (library,) = folder.glob("lib*.a")
     assert int(must_run("size", "--totals", library).split()[-3]) <= size * 1024
-    assert not re.search("permute|many|groestl_hash", " ".join(globals_of(library)))
+    assert not re.search(r"permute|many|_hash\b|groestl_hash|known", " ".join(globals_of(library)))
     must_run("clang-19", *WARNINGS.split(), "-fsyntax-only", *folder.glob("*.c"))
 
 

@@ -35,7 +35,7 @@ def stem(kernel):
 
 
 def entries(kernel, underscore=""):
-    return [f"{underscore}acme_{kernel.symbol}_{entry}" for entry in ENTRIES]
+    return sorted(f"{underscore}acme_{kernel.symbol}_{entry}" for entry in (*ENTRIES, *kernel.optional))
 
 
 @pytest.fixture(scope="module")

@@ -25,7 +25,8 @@ _UNLESS_LEAN = re.compile(rf"(?<!#define)(?<!#define ) *\bGROESTL_UNLESS_LEAN{_P
 _DEFINED = re.compile(r"^(?:#define LIST |(?!static|extern|INLINE|NOT_INLINE)\w[\w *]*[ *])(groestl_\w+)[(\[\n]", re.M)
 
 
-def _exported_name(export: Export, name: str) -> str:
+def exported_name(export: Export, name: str) -> str:
+    """Return the name of one of the library's files, which no other export shares."""
     return export.prefix + name if name == PUBLIC_HEADER.name else f"{export.name}_{name}"
 
 
@@ -40,13 +41,12 @@ def c_text(export: Export, source: Path, text: str | None = None) -> str:
     shared -= {path.name for path in source.parent.iterdir()} if is_front else set()
     text = export.rename(read(source) if text is None else text, kernels=not is_front)
     return _INCLUDE.sub(
-        lambda found: f'#include "{_exported_name(export, found[1])}"' if found[1] in shared else found[0], text
+        lambda found: f'#include "{exported_name(export, found[1])}"' if found[1] in shared else found[0], text
     )
 
 
-def c_files(export: Export, sources: Iterable[Path]) -> Files:
-    """Return C files under names that no other export shares."""
-    return merge(*({_exported_name(export, source.name): c_text(export, source)} for source in sources))
+def _c_files(export: Export, sources: Iterable[Path]) -> Files:
+    return merge(*({exported_name(export, source.name): c_text(export, source)} for source in sources))
 
 
 def by_architecture(export: Export, lines: Callable[[Kernel], str]) -> str:
@@ -142,5 +142,5 @@ def _lean_files(export: Export, front: list[Path], users: str) -> Files:
 
 def library_files(export: Export, front: list[Path], users: str) -> Files:
     """Return the library with a front's C files. `users` is the C code outside them that must still compile."""
-    code = _lean_files(export, front, users) if export.entries else c_files(export, [*_library_files(), *front])
+    code = _lean_files(export, front, users) if export.entries else _c_files(export, [*_library_files(), *front])
     return merge(code, _kernel_table(export))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ...kernels import Kernel
+from ...kernels import ENTRIES, Kernel
 from ...targets import TARGETS
 from ...tools import ROOT
 from .assembly import kernel_files
@@ -78,13 +78,16 @@ def bare_files(export: Export) -> Files:
 
     def prototypes(kernel: Kernel) -> str:
         blocks = "const uint8_t *" if kernel.lanes == 1 else "const uint8_t *const *"
+        parameters = {
+            "compress": f"uint8_t *h, {blocks}blocks, size_t count",
+            **dict.fromkeys(("finish", "hash"), f"uint8_t *h, {blocks}blocks, size_t count, {blocks}last"),
+            "permute": "uint8_t *p, uint8_t *q",
+            "finish_known": f"uint8_t *h, {blocks}blocks, size_t count, const uint8_t *known",
+        }
         return (
             f"/* {kernel.name}: needs {' '.join(sorted(kernel.requires)) or 'nothing'}; lanes: {kernel.lanes}; "
             f"{'' if kernel.consttime else 'not '}constant-time */\n"
-            f"void {kernel.symbol}_compress(uint8_t *h, {blocks}blocks, size_t count);\n"
-            f"void {kernel.symbol}_finish(uint8_t *h, {blocks}blocks, size_t count, {blocks}last);\n"
-            f"void {kernel.symbol}_permute(uint8_t *p, uint8_t *q);\n"
-        )
+        ) + "".join(f"void {kernel.symbol}_{entry}({parameters[entry]});\n" for entry in (*ENTRIES, *kernel.optional))
 
     header = fill(read(export.front.folder / "prototypes.h.in"), prototypes=by_architecture(export, prototypes))
     return {**kernel_files(export), f"{export.name}.h": export.rename(header), "README.md": readme(export)}

@@ -4,6 +4,8 @@ from ...proof.record import was_proved
 from . import lean
 from .sources import TEMPLATES, Export, fill, read
 
+_SHORT = " On any CPU, a message of a few blocks also goes without the entry points that save it some steps."
+
 
 def readme(export: Export, *before: str) -> str:
     """Return these templates, then the front's own, then the kernels."""
@@ -20,5 +22,6 @@ def readme(export: Export, *before: str) -> str:
         name=export.name,
         macro=export.name.upper(),
         kernels="".join(rows),
+        short=_SHORT * bool(export.entries),
         rows="\n".join(f"| {' | '.join(row)} |" for row in losses),
     )

@@ -1,23 +1,38 @@
 """A tree for SUPERCOP, with one implementation for each kernel."""
 
+from collections.abc import Sequence
+
 from ...kernels import ENTRIES, Kernel
 from ...targets import TARGETS
 from ...tools import ROOT
 from .assembly import kernel_text, platform_files
-from .glue import PUBLIC_HEADER, c_files, c_text, pruned
+from .glue import PUBLIC_HEADER, c_text, exported_name, pruned, without_extras
 from .readme import readme
-from .sources import LIBRARY, Export, Files, read
+from .sources import LIBRARY, Export, Files, fill, read
+
+
+def _c_files(export: Export, entries: Sequence[str]) -> Files:
+    """The library's names that are global go into SUPERCOP's name space, as the kernel's do."""
+    fields = "".join(f"\n        .{entry} = CRYPTO_NAMESPACE({entry})," for entry in entries if entry != "permute")
+    main = fill(c_text(export, export.front.folder / "hash.c.in"), entries=fields)
+    texts = {path: read(path) for path in (PUBLIC_HEADER, LIBRARY / "kernel.h", LIBRARY / "padding.h")}
+    if export.lean:
+        texts = dict(zip(texts, pruned([*map(without_extras, texts.values())], main), strict=True))
+    else:
+        texts[LIBRARY / "known.c"] = read(LIBRARY / "known.c")
+        names = "".join(f"#define groestl_known_{bits} CRYPTO_NAMESPACE(known_{bits})\n" for bits in (256, 512))
+        texts[LIBRARY / "padding.h"] = f"{names}\n{texts[LIBRARY / 'padding.h']}"
+    return {"hash.c": main} | {
+        exported_name(export, path.name): c_text(export, path, text) for path, text in texts.items()
+    }
 
 
 def _implementation(export: Export, kernel: Kernel) -> Files:
-    entries = export.entries or ENTRIES
+    entries = export.entries or (*ENTRIES, *kernel.optional)
     names = "".join(f"#define {export.prefix}{kernel.symbol}_{entry} CRYPTO_NAMESPACE({entry})\n" for entry in entries)
     goals = {"goal-constbranch": "", "goal-constindex": ""} if kernel.consttime else {}
-    main = c_text(export, export.front.folder / "hash.c")
-    headers = c_files(export, [PUBLIC_HEADER, LIBRARY / "kernel.h", LIBRARY / "padding.h"])
     return {
-        **(dict(zip(headers, pruned(list(headers.values()), main), strict=True)) if export.lean else headers),
-        "hash.c": main,
+        **_c_files(export, entries),
         "kernel.S": f"{names}\n{kernel_text(export, kernel)}",
         **platform_files(export, [kernel]),
         "api.h": f"#define CRYPTO_BYTES {kernel.bits // 8}\n",

@@ -47,22 +47,30 @@ INLINE const void *for_kernel(const struct groestl_kernel *kernel, const uint8_t
 INLINE int hash_ways(size_t block, size_t ways, uint8_t *output, const uint8_t *input, uint64_t length) {
     if (length % RUN) return 1; // so the padding always fits into one block
     const struct groestl_kernel *kernel = kernel_for_ways(block, ways);
+    const size_t count = (size_t)length / block, rest = (size_t)length % block;
+    const uint8_t *const known = known_padding(block, kernel, count, rest);
+    const bool is_direct = count < 2 && suits_hash(block, kernel, 4 * (unsigned)block, (size_t)length);
     _Alignas(64) uint8_t h[MOST_WAYS * GROESTL_MAX_BLOCK], whole[sizeof h], last[sizeof h];
     const uint8_t *wholes[MOST_WAYS], *lasts[MOST_WAYS];
     for (size_t way = 0; way < ways; way++) {
-        set_initial_value(block, h + way * block, 4 * (unsigned)block);
+        if (!is_direct) set_initial_value(block, h + way * block, 4 * (unsigned)block);
         wholes[way] = whole + way * block;
         lasts[way] = last + way * block;
     }
-    const size_t count = (size_t)length / block;
     for (size_t i = 0; i < count; i++, input += ways * block) {
         for (size_t way = 0; i && way < ways; way += kernel->lanes)
             kernel->compress(h + way * block, for_kernel(kernel, wholes + way), 1);
         gather(block, ways, whole, input, block, 0);
     }
-    gather(block, ways, last, input, (size_t)length % block, count + 1);
-    for (size_t way = 0; way < ways; way += kernel->lanes)
-        kernel->finish(h + way * block, for_kernel(kernel, wholes + way), count > 0, for_kernel(kernel, lasts + way));
+    if (!known) gather(block, ways, last, input, rest, count + 1);
+    for (size_t way = 0; way < ways; way += kernel->lanes) {
+        uint8_t *const states = h + way * block;
+        const void *const blocks = for_kernel(kernel, wholes + way);
+        if (known)
+            kernel->finish_known(states, blocks, count > 0, known);
+        else
+            (is_direct ? kernel->hash : kernel->finish)(states, blocks, count > 0, for_kernel(kernel, lasts + way));
+    }
     for (size_t at = 0; at < block / 2; at += RUN) {
         for (size_t way = 0; way < ways; way++)
             memcpy(output + at * ways + way * RUN, h + way * block + block / 2 + at, RUN);
