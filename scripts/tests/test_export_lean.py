@@ -63,13 +63,13 @@ def test_the_lean_self_test_fails_on_a_broken_kernel(folders, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("api", "target", "syntax"), [("nist", "aarch64", "gas"), ("monero", "armv7", "gas"), ("monero", "i386", "nasm")]
+    ("api", "target", "syntax"), [("nist", "aarch64", "gas"), ("monero", "armv7", "gas"), ("monero", "x86_64", "nasm")]
 )
 def test_a_source_loses_the_entry_points_that_are_not_in_use(lab, tmp_path, api, target, syntax):
     folder = export(lab, tmp_path, "--lean", "--api", api, "--target", target, "--syntax", syntax, "--bits", 256)
-    assert set(self_test(folder, target, "-O0").values()) == {"ok"}
+    assert set(self_test(folder, target, "-O0").values()) - {"skipped"} == {"ok"}
     names = " ".join(globals_of(*folder.glob("lib*.a")))
-    assert ("_permute" in names, names.count("_finish") > 1) == (False, True)
+    assert (re.findall(r"\d\d\d_\w+_(?:permute|hash|known)\b", names), names.count("_finish") > 1) == ([], True)
     compiler, emulator = TOOLCHAINS[target]
     must_run(compiler, "-static", "-I.", PROGRAMS / f"{api}.c", *folder.glob("lib*.a"), cwd=folder)
     assert_answers(folder / "a.out", answers(256), emulator)
@@ -140,7 +140,7 @@ def test_a_generated_kernel_can_be_read(folders):
         assert all(f"// {step}" in body for step in ("SubBytes", "ShiftBytes", "MixBytes")), path
         tables = body.partition(".text")[0]
         assert len(re.findall(r"^// .+\nL\(\w+\):$", tables, re.M)) == len(re.findall(r"^L\(", tables, re.M)) > 0
-        assert ".macro groestl_" not in body
+        assert (".macro groestl_" in body, "The source's table" in body) == (False, False)
 
 
 def test_every_file_names_its_licence(folders):

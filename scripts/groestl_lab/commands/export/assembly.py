@@ -11,6 +11,7 @@ from .sources import TEMPLATES, Export, Files, flatten
 _ENTRY = re.compile(
     r"^ *ENTRY (\w+).*?^ *RETURN\n|^ +\w+ +GLOBAL\(_(\w+)\).*?end_function GLOBAL\(_\2\)\n", re.MULTILINE | re.DOTALL
 )
+_OPTIONAL = re.compile(r"^(?:(?:;|//) @optional|[%#]define +OPTIONAL) .*\n", re.MULTILINE)
 
 
 def _platform(export: Export, kernel: Kernel) -> dict[Path, str]:
@@ -27,11 +28,12 @@ def kernel_text(export: Export, kernel: Kernel) -> str:
     if export.is_decoded(kernel):
         from .gas import for_c_compiler  # only this needs the libraries
 
-        return export.rename(for_c_compiler(kernel, export.entries))
-    source = flatten(kernel.source, include_folders(kernel.source, kernel.architecture), _platform(export, kernel))
+        text = for_c_compiler(kernel, export.entries)
+    else:
+        text = flatten(kernel.source, include_folders(kernel.source, kernel.architecture), _platform(export, kernel))
     if entries := export.entries:
-        source = _ENTRY.sub(lambda found: found[0] * ((found[1] or found[2]) in entries), source)
-    return export.rename(source)
+        text = _ENTRY.sub(lambda found: found[0] * ((found[1] or found[2]) in entries), _OPTIONAL.sub("", text))
+    return export.rename(text)
 
 
 def platform_files(export: Export, kernels: list[Kernel]) -> Files:
