@@ -126,7 +126,7 @@ def _log(outcomes: Sequence[Outcome]) -> None:
     parts = [[f"== {each.job.path} {each.job.settings}", *each.messages, ""] for each in outcomes if each.messages]
     if text := "\n".join(line for part in parts for line in part):
         path = cache.keep(f"{digest_of(text)}.log", text.encode(errors="replace"))
-        say(f"the compilers' messages are in {path}" if path else f"the compilers said:\n{text}")
+        say(f"the compilers' messages are in {path}" if path else "the compilers' log cannot be written to the cache")
 
 
 def _warn_of_equal_variants(outcomes: Sequence[Outcome]) -> None:
