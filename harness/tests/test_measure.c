@@ -192,7 +192,7 @@ static void test_entry_points(void) {
     const struct hasher hasher = {.kernel = &kernel};
     uint8_t *data = random_data(workload_size(320, 3));
     struct workload work = workload_of(&hasher, 256, 320, 3, data);
-    for (work.entry = ENTRY_COMPRESS; work.entry < ENTRY_POINTS; work.entry++) workload_run(&work, 10);
+    for (work.entry = ENTRY_COMPRESS; is_bare(work.entry); work.entry++) workload_run(&work, 10);
     EXPECT(blocks_seen == 100 && permutations_seen == 20); // three messages take two calls
     workload_free(&work);
     free(data);

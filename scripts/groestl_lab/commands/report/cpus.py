@@ -272,7 +272,7 @@ def _notes(machine: Machine) -> list[str]:
     note = _CLOCKS[setup.clock]
     if setup.kind in ("measured", "ticks"):
         note += " " + _METHODS.get(setup.method, f"By {setup.method}.")
-    if setup.entry != "hash":
+    if setup.entry in ("compress", "permute"):
         note += f" Only the entry point {setup.entry} ran, and no whole hash."
     if days:
         note += f" Run on {days[0]}." if len(days) == 1 else f" Run from {days[0]} to {days[-1]}."
