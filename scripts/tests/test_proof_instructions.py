@@ -255,6 +255,15 @@ def test_every_x86_form_does_what_the_cpu_or_else_bochs_does(x86_snippets, tmp_p
     assert not (untested := set(x86.FORMS) - model.forms_run()), str(untested)
 
 
+def test_every_length_of_padding_is_known(tmp_path):
+    source = "".join(f".nops {size}\n" for size in range(1, 16)) + "ret\n"
+    must_run("clang-19", "--target=x86_64-linux-gnu", "-c", "-xassembler", "-", "-o", tmp_path / "o", input=source)
+    image = Image((tmp_path / "o").read_bytes())
+    code = bytes(image.memory[image.sections[0].span.start :][: len(image.sections[0].span)])
+    padded = [code[each.ip :] for each in iced.Decoder(64, code)] + [bytes.fromhex("66662e0f1f840000000000")]
+    assert all(x86.decode(*laid_out(each)).meaning for each in padded)
+
+
 def laid_out(code):
     layout = Layout()
     return layout, layout.add_section(".text", code, 1, executable=True, writable=False).span.start

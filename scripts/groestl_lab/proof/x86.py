@@ -52,7 +52,7 @@ _PREFIXES = re.compile(
     rb"([\x26\x2e\x36\x3e\x40-\x4f\x64-\x67\xf0\xf2\xf3]*?)([\x40-\x4f]?)(?![\x26\x2e\x36\x3e\x40-\x4f\x64-\x67\xf0\xf2\xf3])"
 )
 _OWN_PREFIXES = {"movdqu": b"\xf3", "endbr64": b"\xf3", "pshufhw": b"\xf3", "pshuflw": b"\xf2"}
-_NOP = re.compile(rb"[\x2e\x66]*(\x90|\x0f\x1f[\x00-\x07\x40-\x47\x80-\x87])")
+_NOP = re.compile(rb"[\x2e\x66]*(\x48?\x90|\x0f\x1f[\x00-\x07\x40-\x47\x80-\x87])")
 _CANCELS = re.compile(r"v?(p?xor(ps|[dq])?|p?sub[bwdq]?|pandn[dq]?|andnps|pcmp(eq|gt)[bwdq])")  # as if both were 0
 
 
