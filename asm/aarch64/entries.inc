@@ -1,8 +1,9 @@
-// The three entry points of a byte-sliced kernel, in the layout that BITS and LANES choose.
+// The entry points of a byte-sliced kernel, in the layout that BITS and LANES choose.
 // A kernel includes this last.
 //
 // Needs     from a round, `kernel_tables`, a use of define_layout_tables, and what layout/byte-slice.inc needs
-// Provides  the functions compress, finish and permute
+//           OPTIONAL, if there are optional entry points: their list, as in the tag
+// Provides  the functions compress, finish and permute; finish_known and hash
 
 #ifndef ENTRIES_INC
 #define ENTRIES_INC
@@ -41,8 +42,9 @@
         store_chain
 2:      end_function GLOBAL(_compress)
 
-        enter   GLOBAL(_finish)
-        load_chain
+.macro finish_after name, start
+        enter   \name
+        \start
         cbz     count, 3f
 2:      compress_blocks
 3:      mov     blocks, last
@@ -50,11 +52,34 @@
         mov     last, 0
         cbnz    blocks, 2b
         output_transformation
-        end_function GLOBAL(_finish)
+        end_function \name
+.endm
+
+        finish_after GLOBAL(_finish), load_chain
 
         enter   GLOBAL(_permute)
         permute_states
         end_function GLOBAL(_permute)
+
+.macro optional_finish_known
+        enter   GLOBAL(_finish_known)
+        load_chain
+        cbz     count, 2f
+        compress_blocks
+2:      compress_known
+        output_transformation
+        end_function GLOBAL(_finish_known)
+.endm
+
+.macro optional_hash
+        finish_after GLOBAL(_hash), initial_chain
+.endm
+
+#ifdef OPTIONAL
+    .irp entry, OPTIONAL
+        optional_\entry
+    .endr
+#endif
 
 .endif
 

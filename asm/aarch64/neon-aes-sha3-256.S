@@ -4,9 +4,11 @@
 // @lanes     1
 // @rank      50
 // @consttime yes
+// @optional  hash
 
-#define KERNEL groestl256_neon_aes_sha3
-#define BITS   256
+#define KERNEL   groestl256_neon_aes_sha3
+#define BITS     256
+#define OPTIONAL hash
 
 #include "abi.inc"
 #if GROESTL_AARCH64

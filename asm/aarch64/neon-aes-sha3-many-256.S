@@ -4,10 +4,12 @@
 // @lanes     2
 // @rank      50
 // @consttime yes
+// @optional  finish_known hash
 
-#define KERNEL groestl256_neon_aes_sha3_many
-#define BITS   256
-#define LANES  2
+#define KERNEL   groestl256_neon_aes_sha3_many
+#define BITS     256
+#define LANES    2
+#define OPTIONAL finish_known, hash
 
 #include "abi.inc"
 #if GROESTL_AARCH64

@@ -4,9 +4,11 @@
 // @lanes     1
 // @rank      30
 // @consttime yes
+// @optional  finish_known hash
 
-#define KERNEL groestl512_neon_vperm
-#define BITS   512
+#define KERNEL   groestl512_neon_vperm
+#define BITS     512
+#define OPTIONAL finish_known, hash
 
 #include "abi.inc"
 #if GROESTL_AARCH64

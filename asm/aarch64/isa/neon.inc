@@ -2,7 +2,7 @@
 //
 // Needs     nothing
 // Provides  name_vector, name_bank, and the banks row, aux and far; rows, all_rows and ROW; v, vi, lookup, load,
-//           frame_rows
+//           set_to_zero, frame_rows
 
 #ifndef ISA_NEON_INC
 #define ISA_NEON_INC
@@ -77,6 +77,10 @@
 .endm
 
 // Loads the vector that is `index` vectors past base + offset.
+.macro set_to_zero d
+        movi    \d\().16b, 0
+.endm
+
 .macro load d, base, offset, index=0
         ldr     \d\()_q, [\base, (\offset) + (16 * (\index))]
 .endm

@@ -11,8 +11,8 @@
 //           register:
 //           begin_rounds perm     loads tables, and does what comes before the loop
 //           one_round perm, last  ends with the next round's constant, unless it is the last
-// Provides  PQ_PARALLEL, LANES; define_layout_tables, with Q_BYTES; only_in; for a round, load_shift_mask,
-//           first_constant, load_column_constants and add_column_constants; define_rounds
+// Provides  PQ_PARALLEL, LANES; define_layout_tables, with Q_BYTES and INITIAL_ROW; only_in; for a round,
+//           load_shift_mask, first_constant, load_column_constants and add_column_constants; define_rounds
 
 #ifndef LAYOUT_BYTE_SLICE_INC
 #define LAYOUT_BYTE_SLICE_INC
@@ -42,7 +42,8 @@ rounds_left     .req w12
 // Offsets in layout_tables
 .set SHIFT_MASKS, 0                     // 8 for P or for both, then 8 for Q
 .set Q_BYTES, SHIFT_MASKS + (16 * 16)   // ff in the bytes that belong to Q
-.set ROUND_CONSTANTS, Q_BYTES + 16      // for each round: row 0 of P, then row 7 of Q without the ff
+.set INITIAL_ROW, Q_BYTES + 16          // the one register of the initial value that is not zero
+.set ROUND_CONSTANTS, INITIAL_ROW + 16  // for each round: row 0 of P, then row 7 of Q without the ff
 
 // perm = the permutation that `byte` belongs to, in a register that holds `own_perm` unless it has both
 .macro owner_of byte, own_perm
@@ -76,6 +77,17 @@ rounds_left     .req w12
 #endif
 .endm
 
+// Row 6 of the last column has the digest's size. Side by side, h is a quad, which ends with that byte too.
+.macro initial_byte
+    .set value, 0
+    .if byte == 15 || (LANES == 2 && byte == 7)
+        .set value, BITS >> 8
+    .endif
+#ifdef OWN_BASIS
+    encode value, value
+#endif
+.endm
+
 .macro define_layout_tables stride
         read_only layout_tables
     .irp which, PERM_P, PERM_Q
@@ -84,6 +96,7 @@ rounds_left     .req w12
         .endr
     .endr
         vector_of state_constant, PERM_Q, 0xff
+        vector_of initial_byte
     .set round, 0
     .rept ROUNDS
         vector_of state_constant, PERM_P, (((byte%COLUMNS)<<4)^round)

@@ -3,7 +3,8 @@
 //   row0 to row7   | P, columns 0 to 7 | Q, columns 0 to 7 |
 //
 // Needs     a round; entries.inc includes this after it
-// Provides  load_chain, store_chain, aim_at, compress_block, output_transformation and permute_states; FRAME
+// Provides  load_chain, initial_chain, store_chain, aim_at, compress_block, output_transformation and
+//           permute_states; FRAME
 
 #ifndef LAYOUT_PQ_PARALLEL_INC
 #define LAYOUT_PQ_PARALLEL_INC
@@ -19,6 +20,14 @@
 
 .macro load_chain
         load_quad far0, far1, far2, far3, [chain]
+        frame_rows stp, far, SAVED_H, 4
+.endm
+
+.macro initial_chain
+    .irp i, 0, 1, 3
+        set_to_zero far\i
+    .endr
+        load    far2, layout, INITIAL_ROW
         frame_rows stp, far, SAVED_H, 4
 .endm
 

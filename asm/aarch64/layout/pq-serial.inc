@@ -5,7 +5,8 @@
 //   far0 to far7   | Q of the left quad | Q of the right quad |
 //
 // Needs     a round; entries.inc includes this after it
-// Provides  load_chain, store_chain, aim_at, compress_block, output_transformation and permute_states; FRAME
+// Provides  load_chain, initial_chain, store_chain, aim_at, compress_block, compress_known, output_transformation
+//           and permute_states; FRAME
 
 #ifndef LAYOUT_PQ_SERIAL_INC
 #define LAYOUT_PQ_SERIAL_INC
@@ -19,23 +20,23 @@ right           .req x5
 stride          .req x6
 
 .set SAVED_H, LOCALS                    // h, while a call lasts
-.set PARKED_P, SAVED_H + 128
-.set PARKED_Q, PARKED_P + 128
-.set FRAME, PARKED_Q + 128
+.set PARKED, SAVED_H + 128              // the message, and then P's result in its place
+.set FRAME, PARKED + 128
 
         define_rounds p_rounds, PERM_P, p_round_loop_16
         define_rounds q_rounds, PERM_Q, q_round_loop_16
 
+// P of the row bank and Q of the far bank. The results come out in each other's banks.
 .macro permute_banks
-        frame_rows stp, far, PARKED_Q
+        frame_rows stp, far, PARKED
         bl      p_rounds
-        frame_rows stp, row, PARKED_P
-        frame_rows ldp, row, PARKED_Q
-        bl      q_rounds
+        frame_rows ldp, far, PARKED
+        frame_rows stp, row, PARKED
     .irp i, 0, 1, 2, 3, 4, 5, 6, 7
-        v mov,  far\i, row\i
+        v mov,  row\i, far\i
     .endr
-        frame_rows ldp, row, PARKED_P
+        bl      q_rounds
+        frame_rows ldp, far, PARKED
 .endm
 
 .macro load_rows bank, pointer
@@ -61,6 +62,14 @@ stride          .req x6
 // Every step leaves h in the row bank as well as in the frame.
 .macro load_chain
         load_rows row, chain
+        frame_rows stp, row, SAVED_H
+.endm
+
+.macro initial_chain
+    .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+        set_to_zero row\i
+    .endr
+        load    row6, layout, INITIAL_ROW
         frame_rows stp, row, SAVED_H
 .endm
 
@@ -90,6 +99,28 @@ stride          .req x6
         frame_rows stp, row, SAVED_H
 .endm
 
+.macro load_known offset                // into the far bank, for every lane
+        add     left, known, \offset
+        add     right, left, BLOCK - 64
+        load_quad LEFT_QUAD, [left]
+        load_quad RIGHT_QUAD, [right]
+        quads_to_rows far
+.endm
+
+.macro compress_known
+        load_known BLOCK
+    .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+        v eor,  far\i, far\i, row\i
+    .endr
+        frame_rows stp, far, SAVED_H
+        load_known 0
+        add_to_rows far
+        bl      p_rounds
+        frame_rows ldp, aux, SAVED_H
+        add_to_rows aux
+        frame_rows stp, row, SAVED_H
+.endm
+
 .macro output_transformation
         bl      p_rounds
         frame_rows ldp, aux, SAVED_H
@@ -101,8 +132,8 @@ stride          .req x6
         load_rows row, p_state
         load_rows far, q_state
         permute_banks
-        store_rows row, p_state
-        store_rows far, q_state
+        store_rows far, p_state
+        store_rows row, q_state
 .endm
 
 #endif

@@ -172,6 +172,7 @@
         run     p_rounds
         add_saved_h
         frame_state vst1, row, SAVED_H
+        frame_state vst1, row, SAVED_M  // so that no copy of the message stays on the stack
 .endm
 
 .macro output_transformation
