@@ -5,7 +5,8 @@
 ;   512   32      2        | message 0             | message 1             |
 ;   256   32      4        | message 0 | message 1 | message 2 | message 3 |
 ;
-; Needs     LANES, as in transpose/messages.inc; ALL_ROUNDS and ROUND_FRAME, from a round; KEY, from an S-box
+; Needs     LANES, as in transpose/messages.inc; ALL_ROUNDS and ROUND_FRAME, from a round; KEY, from an S-box;
+;           optionally SHARED_ROUNDS, as in round/shared.inc
 ; Provides  LOAD_CHAIN, INITIAL_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT, OUTPUT_KNOWN, PERMUTE and SUBROUTINES;
 ;           FRAME, PERM_AT
 
@@ -41,16 +42,23 @@ q_table:      SCHEDULE_TABLE
 %endmacro
 
 %macro PERMUTE_ROWS 1                   ; the permutation's table
-    COUNT ADD_ROW, 8, %1 + FIRST
+    %ifidn %1, p_table                  ; P's constant is only in row 0
+        ADD_ROW 0, %1 + FIRST
+    %else
+        COUNT ADD_ROW, 8, %1 + FIRST
+    %endif
     RUN_ROUNDS %1
 %endmacro
 
+; Every step leaves the chaining value in the rows too.
 %macro LOAD_CHAIN 0
+    BEFORE_TO_ROWS
     LOAD_STATES chain
     COUNT STORE_ROW, 8, saved_chain
 %endmacro
 
 %macro INITIAL_CHAIN 0
+    %assign bank 0
     COUNT LOAD_ROW, 8, initial_rows
     COUNT STORE_ROW, 8, saved_chain
 %endmacro
@@ -77,14 +85,19 @@ q_table:      SCHEDULE_TABLE
     AFTER_Q
 %endmacro
 
+%macro FETCH_CHAIN 0
+    %ifndef SHARED_ROUNDS               ; other rounds may end in either bank
+        COUNT LOAD_ROW, 8, saved_chain
+    %endif
+%endmacro
+
 %macro STORE_CHAIN 0
-    COUNT LOAD_ROW, 8, saved_chain
+    FETCH_CHAIN
     STORE_STATES chain
 %endmacro
 
 %macro OUTPUT 0
-    %assign bank 0
-    COUNT LOAD_ROW, 8, saved_chain
+    FETCH_CHAIN
     PERMUTE_ROWS p_table
     COUNT ADD_ROW, 8, saved_chain
     STORE_OUTPUT

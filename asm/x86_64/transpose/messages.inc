@@ -94,7 +94,7 @@ NEEDS_THAT LANES * COLUMNS == VECTOR, "a row of each message must fill a registe
 %endmacro
 
 %macro STORE_OUTPUT 0
-    TO_COLUMNS
+    TO_LAST_COLUMNS BLOCK / 32
     COUNT STORE_OUTPUT_PIECE, STATE / 16
 %endmacro
 

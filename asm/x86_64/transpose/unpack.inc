@@ -4,7 +4,7 @@
 ; side by side, which leaves a matrix of 16-bit words; each ZIP turns the index (register, word) by one bit.
 ;
 ; Needs     optionally ENCODE_ROW and DECODE_ROW, from an S-box that keeps the state in a basis of its own
-; Provides  TO_ROWS, TO_COLUMNS, SHUFFLE_ROW
+; Provides  TO_ROWS, TO_COLUMNS, TO_LAST_COLUMNS, SHUFFLE_ROW
 
 %ifndef TRANSPOSE_UNPACK_INC
 %define TRANSPOSE_UNPACK_INC
@@ -43,6 +43,36 @@
     ZIP 3
     VMOVE   spare(0), [unpair_columns]
     COUNT SHUFFLE_ROW, REGISTERS, spare(0)
+%endmacro
+
+%macro ZIP_IF_WANTED 2                  ; a result, and the bit that the wanted ones have in their number, or 0
+    %if %1 & %2 || %2 == 0
+        %if %1 % 2
+            V punpckhwd, spare(%1), row(%1 / 2), row(%1 / 2 + 4)
+        %else
+            V punpcklwd, spare(%1), row(%1 / 2), row(%1 / 2 + 4)
+        %endif
+    %endif
+%endmacro
+
+%macro UNPAIR_IF_WANTED 2
+    %if %1 & %2
+        SHUFFLE_ROW %1, spare(0)
+    %endif
+%endmacro
+
+%macro TO_LAST_COLUMNS 1                ; TO_COLUMNS of eight registers, for those whose number has this bit
+    %ifmacro DECODE_ROW
+        COUNT DECODE_ROW, 8
+    %endif
+    %assign %%turns 3
+    %rep 3
+        %assign %%turns %%turns - 1
+        COUNT ZIP_IF_WANTED, 8, (%1 >> %%turns)
+        SWAP_BANKS
+    %endrep
+    VMOVE   spare(0), [unpair_columns]
+    COUNT UNPAIR_IF_WANTED, 8, (%1)
 %endmacro
 
 %define BYTE_IN_WORDS(i) ((i) % 2 * 8 + (REGISTERS == 8 ? (i) / 2 : ROW_AT((i) / 4, (i) * 4)))
