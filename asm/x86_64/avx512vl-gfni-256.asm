@@ -5,7 +5,7 @@
 ; @rank      75
 ; @bestfor   zen4
 ; @consttime yes
-; @optional  hash
+; @optional  finish_known hash
 ;
 ; A register holds two rows of P in its low segment, and two of Q in its high segment.
 
@@ -14,7 +14,7 @@
 %define VECTOR    32
 %define VEX
 %define REGISTERS 4
-%define OPTIONAL  hash
+%define OPTIONAL  finish_known, hash
 
 %include "layout/gfni-state.inc"
 %include "round/gfni-4reg.inc"
@@ -26,4 +26,5 @@ rounds_table: ROUNDS_TABLE 2, 3, 5
 
 %include "transpose/vpermi2b.inc"
 %include "layout/gfni-pq-parallel.inc"
+%include "layout/gfni-output-256.inc"
 %include "entries.inc"

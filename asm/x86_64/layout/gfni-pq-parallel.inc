@@ -1,7 +1,7 @@
 ; The entry points' steps for the state of layout/gfni-state.inc, which has the picture.
 ;
 ; Needs     ROUND and `rounds_table`, from the kernel; XOR3; LOAD_ROWS, LOAD_CHAIN_ROWS, STORE_ROWS and
-;           STORE_OUTPUT, from transpose/vpermi2b.inc or transpose/avx2-4reg.inc
+;           STORE_OUTPUT, from transpose/vpermi2b.inc or transpose/avx2-4reg.inc; optionally OUTPUT_ALONE
 ; Provides  LOAD_CHAIN, INITIAL_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT and PERMUTE. With REGISTERS 8, OUTPUT
 ;           is left to the kernel
 
@@ -87,10 +87,14 @@ IS_THE_LAYOUT
 
 %if REGISTERS == 4
     %macro OUTPUT 0
-        COUNT SAVE_H, REGISTERS
-        GFNI_ROUNDS rounds_table, ROUND
-        COUNT ADD_H, REGISTERS
-        STORE_OUTPUT
+        %ifmacro OUTPUT_ALONE
+            OUTPUT_ALONE
+        %else
+            COUNT SAVE_H, REGISTERS
+            GFNI_ROUNDS rounds_table, ROUND
+            COUNT ADD_H, REGISTERS
+            STORE_OUTPUT
+        %endif
     %endmacro
 %endif
 

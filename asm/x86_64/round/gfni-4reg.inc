@@ -8,7 +8,7 @@
 ; The round makes s and u for the rows 7, 0, 1 and 2, and b for the rows 0 to 3.
 ;
 ; Needs     REGISTERS 4, or else a caller that uses WITH_REGISTERS; a ROUNDS_TABLE of the multiples 2, 3 and 5
-; Provides  GFNI_4REG_ROUND; matrix2 and matrix3
+; Provides  GFNI_4REG_ROUND; matrix2, matrix3 and matrix5
 
 %ifndef ROUND_GFNI_4REG_INC
 %define ROUND_GFNI_4REG_INC

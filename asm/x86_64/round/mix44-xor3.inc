@@ -57,6 +57,10 @@ cpu evex
     XOR3    row(%1), spare(%1), z(%1 + %2)
 %endmacro
 
+%macro START_ROW 1
+    DOUBLE_ROW_AND_ADD %1, 5
+%endmacro
+
 %macro END_ROW 1
     DOUBLE_ROW_AND_ADD %1, 2
     %if another_round
@@ -68,11 +72,13 @@ cpu evex
 %macro XOR3_ROUND 1                     ; whether another follows
     %assign another_round %1
     add     keys, STATE
-    COUNT SHIFT_TO_A, 8
-    COUNT MAKE_TWO_Y, 4
-    COUNT Z_FROM_Y, 8
-    COUNT DOUBLE_ROW_AND_ADD, 8, 5
-    COUNT END_ROW, 8
+    EACH SHIFT_TO_A, 0, 4, 1, 5, 3, 7, 2, 6
+    EACH MAKE_TWO_Y, 0, 3, 1, 2
+    EACH Z_FROM_Y, 3, 7, 0, 4, 1, 5, 2, 6
+    EACH START_ROW, 0, 4, 1, 5
+    EACH END_ROW, 0, 4, 1, 5
+    EACH START_ROW, 3, 7, 2, 6
+    EACH END_ROW, 3, 7, 2, 6
 %endmacro
 
 %macro ALL_ROUNDS 1                     ; the table

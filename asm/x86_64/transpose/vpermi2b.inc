@@ -3,7 +3,7 @@
 ;
 ; Needs     nothing more than that layout
 ; Provides  LOAD_ROWS, LOAD_CHAIN_ROWS, STORE_ROWS, STORE_OUTPUT; for other tables, GATHER_TABLES, GATHER_ROW,
-;           GATHER_COLUMNS, STORE_HALF, HALF, half(i) and wide(register)
+;           GATHER_COLUMNS, STORE_HALF, HALF, half(i), wide(register) and place_of_N
 
 %ifndef TRANSPOSE_VPERMI2B_INC
 %define TRANSPOSE_VPERMI2B_INC

@@ -1,0 +1,168 @@
+; P of Grøstl-256 without Q, for layout/gfni-pq-parallel.inc: the output transformation, and a block whose Q is known.
+; P alone fits two registers. A register is named for the first of its four rows, which take four bytes each:
+;
+;   b0   | rows 0, 2, 4, 6 of the even columns | the same rows of the odd columns |
+;   b1   | rows 1, 3, 5, 7 of the even columns | the same rows of the odd columns |
+;
+; So a VPSHUFD moves on by two rows. MixBytes is that of round/gfni-4reg.inc, with two thirds of the instructions.
+;
+; Needs     BITS 256
+; Provides  OUTPUT_ALONE, OUTPUT_KNOWN, SUBROUTINES
+
+%ifndef LAYOUT_GFNI_OUTPUT_256_INC
+%define LAYOUT_GFNI_OUTPUT_256_INC
+
+%include "round/gfni-4reg.inc"
+%include "round/loop.inc"
+%include "transpose/vpermi2b.inc"
+
+NEEDS "BITS", 256
+
+%define b0        ymm4
+%define b1        ymm5
+%define h0        ymm6
+%define h1        ymm7
+%define odd_shift ymm3
+%define two(i)    vector(8 + (i))       ; multiples of the S-box
+%define five(i)   vector(((i) + 1) % 8)
+%define sum_u(i)  vector(16 + (i))
+
+%define counters     rax
+%define counters_end r10
+
+%macro MOVE_ON 3                        ; name, the row that is wanted first, and the one that is
+    %assign %%by (%2 + 8 - %3) / 2
+    vpshufd %1(%2), %1(%3), 0b11_10_01_00_11_10_01_00 >> 2 * (%%by & 3) & 0xff
+%endmacro
+
+%macro GFNI_ALONE_ROUND 0
+    vpermb  b1, odd_shift, b1           ; which also moves on to row 7
+    vpshufb b0, b0, [alone_shifts]
+    vgf2p8affineinvqb two(0), b0, matrix2, 0
+    vgf2p8affineinvqb five(0), b0, matrix5, 0
+    vgf2p8affineinvqb sum_u(0), b0, matrix3, MIXED_OFFSET
+    vgf2p8affineinvqb five(7), b1, matrix5, 0
+    vgf2p8affineinvqb two(7), b1, matrix2, 0
+    vgf2p8affineinvqb sum_u(7), b1, matrix3, MIXED_OFFSET
+    MOVE_ON two, 6, 0
+    MOVE_ON five, 1, 7
+    MOVE_ON two, 5, 7
+    XOR3    sum_u(0), five(1), two(6)
+    XOR3    sum_u(7), five(0), two(5)
+    vmovdqa b0, [counters]
+    XOR3    b0, two(7), five(7)
+    vpxor   b1, two(0), five(0)
+    MOVE_ON sum_u, 4, 0
+    MOVE_ON sum_u, 6, 0
+    MOVE_ON sum_u, 3, 7
+    MOVE_ON sum_u, 2, 0
+    MOVE_ON sum_u, 5, 7
+    XOR3    b1, sum_u(4), sum_u(6)
+    vpxorq  b1, b1, sum_u(3)
+    XOR3    b0, sum_u(2), sum_u(3)
+    vpxorq  b0, b0, sum_u(5)
+%endmacro
+
+%macro SUBROUTINES 0
+    SUBROUTINE p_rounds                 ; h becomes h + P(b)
+    vpbroadcastq matrix2, [alone_matrices]
+    vpbroadcastq matrix3, [alone_matrices + 8]
+    vpbroadcastq matrix5, [alone_matrices + 16]
+    vmovdqa odd_shift, [alone_shifts + VECTOR]
+    vpxor   b0, b0, [alone_counters]
+    lea     counters, [alone_counters + VECTOR]
+    lea     counters_end, [counters + ROUNDS * VECTOR]
+    ROUND_LOOP COLUMNS, %%rounds
+    GFNI_ALONE_ROUND
+    add     counters, VECTOR
+    cmp     counters, counters_end
+    jne     %%rounds
+    vpxor   h1, h1, b1
+    vpxor   h0, h0, b0
+    END_SUBROUTINE
+%endmacro
+
+%macro GATHER_ALONE 5                   ; two results, their table, two sources
+    vmovdqa %2, [%3 + VECTOR]
+    vpermi2b %2, %4, %5
+    vmovdqa %1, [%3]
+    vpermi2b %1, %4, %5
+%endmacro
+
+%macro CHAIN_TO_H 0
+    vinserti128 row(0), row(0), xmm_of(row(1)), 1
+    vinserti128 row(2), row(2), xmm_of(row(3)), 1
+    GATHER_ALONE h0, h1, alone_from_rows, row(0), row(2)
+%endmacro
+
+%macro LOAD_TO_B 1
+    vmovdqu row(0), [%1]
+    GATHER_ALONE b0, b1, alone_from_columns, row(0), [%1 + HALF]
+%endmacro
+
+%macro OUTPUT_FROM_H 0
+    vmovdqa b0, h0
+    vmovdqa b1, h1
+    CALL_SUBROUTINE p_rounds
+    vmovdqa row(0), [alone_to_columns]
+    vpermi2b row(0), h0, h1
+    vmovdqu [chain + HALF], row(0)
+%endmacro
+
+%macro OUTPUT_ALONE 0
+    CHAIN_TO_H
+    OUTPUT_FROM_H
+%endmacro
+
+%macro OUTPUT_KNOWN 0
+    CHAIN_TO_H
+    LOAD_TO_B known + BLOCK
+    vpxor   row(1), h0, b0
+    vpxor   row(2), h1, b1
+    LOAD_TO_B known
+    vpxor   b0, b0, h0
+    vpxor   b1, b1, h1
+    vmovdqa h0, row(1)
+    vmovdqa h1, row(2)
+    CALL_SUBROUTINE p_rounds
+    OUTPUT_FROM_H
+%endmacro
+
+; Between a byte's place in b0 and b1, and its row and column.
+%define ALONE_ROW(at)          ((at) % 16 / 4 * 2 + (at) / VECTOR)
+%define ALONE_COLUMN(at)       ((at) % 4 * 2 + (at) / 16 % 2)
+%define ALONE_AT(row, column)  ((row) % 2 * VECTOR + (column) % 2 * 16 + (row) / 2 * 4 + (column) % 8 / 2)
+
+%macro ALONE_SHIFT_BYTE 1               ; b1 also moves on to row 7
+    %assign %%row (ALONE_ROW(%1) + %1 / VECTOR * 6) % 8
+    db ALONE_AT(%%row, ALONE_COLUMN(%1) + SHIFT(P, %%row)) % VECTOR
+%endmacro
+
+%macro ALONE_FROM_ROWS_BYTE 1
+    %assign %%byte 8 * ALONE_COLUMN(%1) + ALONE_ROW(%1)
+    db place_of_%[%%byte]
+%endmacro
+
+%macro ALONE_FROM_COLUMNS_BYTE 1
+    db 8 * ALONE_COLUMN(%1) + ALONE_ROW(%1)
+%endmacro
+
+%macro ALONE_TO_COLUMNS_BYTE 1
+    db ALONE_AT(%1 % 8, 4 + %1 / 8)
+%endmacro
+
+%macro ALONE_CONSTANT_BYTE 1
+    db ROUND_CONSTANT(P, %1 / VECTOR, ALONE_ROW(%1 % VECTOR), ALONE_COLUMN(%1))
+%endmacro
+
+RODATA
+align VECTOR, db 0
+alone_shifts:       COUNT ALONE_SHIFT_BYTE, BLOCK
+alone_from_rows:    COUNT ALONE_FROM_ROWS_BYTE, BLOCK
+alone_from_columns: COUNT ALONE_FROM_COLUMNS_BYTE, BLOCK
+alone_to_columns:   COUNT ALONE_TO_COLUMNS_BYTE, HALF
+alone_counters:     COUNT ALONE_CONSTANT_BYTE, (ROUNDS + 1) * VECTOR
+alone_matrices:     EACH SBOX_MATRIX, 2, 3, 5
+align VECTOR, db 0
+
+%endif
