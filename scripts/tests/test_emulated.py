@@ -42,8 +42,8 @@ def test_every_kernel_stays_under_2_kib_of_stack(build):
     ("cpu", "expected"),
     [
         ("tigerlake", ["avx512-gfni", "avx512-gfni-many"]),
-        ("corei3_cnl", ["avx2-aesni"]),
-        ("corei7_skylake_x", ["avx2-aesni"]),
+        ("corei3_cnl", ["avx512vl-aesni"]),
+        ("corei7_skylake_x", ["avx512vl-aesni"]),
     ],
 )
 def test_dispatch_with_avx512(static_lab, cpu, expected):
