@@ -89,6 +89,7 @@ static bool read_line(FILE *list, char line[MAX_LINE + 1], bool *has_inner_cr) {
 static void check_lines(FILE *list, const char *title, struct file_queue *queue, struct tally *tally) {
     static char buffer[MAX_LINE + 1];
     const int first = getc(list);
+    if (first == EOF) return;
     ungetc(first, list);
     if (first == 0xff || first == 0xfe) // neither occurs in UTF-8
         tally->misfit = "the list is UTF-16, as Windows PowerShell saves it; save it as UTF-8";

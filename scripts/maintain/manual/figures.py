@@ -140,7 +140,7 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     "sum": _sum,
     "aarch64-estimates": lambda root: _estimates(root, *_models("aarch64")),
     "armv7-estimates": lambda root: _estimates(root, *_models("armv7")),
-    "intel-estimates": lambda root: _estimates(root, "icelake-server", only="avx"),
+    "intel-estimates": lambda root: _estimates(root, "skylake-avx512", "icelake-server", only="avx"),
     "trust": _trust,
     "features": _features,
 }
