@@ -26,7 +26,10 @@ def static_lab(build):
 
 
 def test_bochs_checks_every_kernel_that_qemu_cannot(static_lab):
-    outcome = emulate(static_lab, ["check", "--quick", "--kernel", "*gfni*", "--kernel", "*vaes*", "--format", "csv"])
+    outcome = emulate(
+        static_lab,
+        ["check", "--quick", "--kernel", "*gfni*", "--kernel", "*vaes*", "--kernel", "avx512*", "--format", "csv"],
+    )
     assert outcome.status == 0, outcome.output
     expected = {(k.name, str(k.bits), "ok") for k in KERNELS if k.requires & {"gfni", "vaes", "avx512"}}
     assert {(row["kernel"], row["bits"], row["status"]) for row in rows(outcome.output)} == expected

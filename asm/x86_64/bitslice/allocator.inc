@@ -143,7 +143,7 @@
 ; Copies a signal to the stack. Its next gate may overwrite its register; later ones take it as their right operand.
 %macro PARK 1.nolist
     %if emitting
-        %xdefine copy_of_%1 [rsp + parked]
+        %xdefine copy_of_%1 [frame_base + parked]
         %assign  parked     parked + VECTOR
         %if parked > ROUND_FRAME
             %error no room on the stack for %1

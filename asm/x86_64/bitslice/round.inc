@@ -6,7 +6,7 @@
 ;   x = s + R s      u = x + R^5 x      y = R u      z = R s + u + y      b = z + R^5 (2 y + z / 2)
 ;
 ; Needs     PQ_PARALLEL, if that is the layout
-; Provides  PERMUTE_PLANES, which takes a PLANES_TABLE
+; Provides  PERMUTE_PLANES, which takes a PLANES_TABLE; SUBROUTINES
 
 %ifndef BITSLICE_ROUND_INC
 %define BITSLICE_ROUND_INC
@@ -98,15 +98,34 @@ rows_on_5: COUNT ROTATION_BYTE, VECTOR, 5
     EACH PLANE_NEXT, 6, 5, 4, 3, 2, 1, 0
 %endmacro
 
-%macro PERMUTE_PLANES 1                 ; the permutation's table
-    COUNT ADD_ROW, 8, %1 + FIRST_KEY
-    lea     keys, [%1 + PLANE_KEYS]
-    lea     factors, [%1 + FACTORS]
+%macro PLANES_ROUNDS 0
     ROUND_LOOP VECTOR, %%rounds
     CIRCUIT PLANES_ROUND
     add     keys, STATE
     cmp     keys, factors
     jne     %%rounds
+%endmacro
+
+%assign rounds_bank -1                  ; until there is a subroutine
+
+%macro SUBROUTINES 0
+    %define in_compress
+    %assign rounds_bank bank
+    SUBROUTINE rounds
+        PLANES_ROUNDS
+    END_SUBROUTINE
+    %undef in_compress
+%endmacro
+
+%macro PERMUTE_PLANES 1                 ; the permutation's table
+    COUNT ADD_ROW, 8, %1 + FIRST_KEY
+    lea     keys, [%1 + PLANE_KEYS]
+    lea     factors, [%1 + FACTORS]
+    %if bank == rounds_bank
+        CALL_SUBROUTINE rounds
+    %else
+        PLANES_ROUNDS
+    %endif
 %endmacro
 
 %endif

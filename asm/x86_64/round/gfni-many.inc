@@ -7,7 +7,7 @@
 ; The two states leave only eight registers, so 2s is multiplied into 7s where it stands.
 ;
 ; Needs     VECTOR 64; LANES, as in transpose/messages.inc
-; Provides  LOAD_CHAIN, INITIAL_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT, OUTPUT_KNOWN and PERMUTE
+; Provides  LOAD_CHAIN, INITIAL_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT, OUTPUT_KNOWN, PERMUTE and SUBROUTINES
 
 %ifndef ROUND_GFNI_MANY_INC
 %define ROUND_GFNI_MANY_INC
@@ -86,6 +86,29 @@ IS_THE_LAYOUT
     jne     %%rounds
 %endmacro
 
+%macro SUBROUTINES 0
+    %assign bank 0
+    %define has_rounds
+    SUBROUTINE p_rounds
+        MANY_ROUNDS 0
+    END_SUBROUTINE
+    %define in_compress
+    SUBROUTINE rounds
+        MANY_ROUNDS 1
+    END_SUBROUTINE
+    %undef in_compress
+%endmacro
+
+%macro RUN_MANY_ROUNDS 1                ; on P in bank 0
+    %ifndef has_rounds
+        MANY_ROUNDS %1
+    %elif %1
+        CALL_SUBROUTINE rounds
+    %else
+        CALL_SUBROUTINE p_rounds
+    %endif
+%endmacro
+
 %macro COMPLEMENT 2
     vpternlogq %1, %2, %2, 0x55
 %endmacro
@@ -123,10 +146,11 @@ IS_THE_LAYOUT
 %endmacro
 
 %macro COMPRESS_BLOCK 0
+    %assign bank 0
     LOAD_BLOCKS
     COUNT MANY_START, 8
     SWAP_BANKS
-    MANY_ROUNDS 1
+    RUN_MANY_ROUNDS 1
     COUNT MANY_END, 8
 %endmacro
 
@@ -136,8 +160,9 @@ IS_THE_LAYOUT
 %endmacro
 
 %macro OUTPUT 0
+    %assign bank 0
     COUNT LOAD_ROW, 8, saved_chain
-    MANY_ROUNDS 0
+    RUN_MANY_ROUNDS 0
     COUNT ADD_ROW, 8, saved_chain
     STORE_OUTPUT
 %endmacro
@@ -153,23 +178,25 @@ IS_THE_LAYOUT
 %endmacro
 
 %macro OUTPUT_KNOWN 0
+    %assign bank 0
     LOAD_IN_ALL_LANES known
     COUNT ADD_CHAIN_FOR_P, 8
     LOAD_IN_ALL_LANES known + BLOCK
     COUNT ADD_KNOWN_Q, 8
-    MANY_ROUNDS 0
+    RUN_MANY_ROUNDS 0
     COUNT ADD_ROW, 8, saved_chain
     COUNT STORE_ROW, 8, saved_chain
     OUTPUT
 %endmacro
 
 %macro PERMUTE 0                        ; a transposition takes both banks, so Q waits in memory
+    %assign bank 0
     LOAD_STATES q_state
     COUNT STORE_ROW, 8, q_state
     LOAD_STATES p_state
     COUNT LOAD_SPARE, 8
     COUNT COMPLEMENT_SPARE, 8
-    MANY_ROUNDS 1
+    RUN_MANY_ROUNDS 1
     COUNT COMPLEMENT_SPARE, 8
     COUNT STORE_SPARE, 8
     STORE_STATES p_state

@@ -2,7 +2,7 @@
 ;
 ; Needs     ALL_ROUNDS, from a round. That is repeated at each use unless the round defines SHARED_ROUNDS, to say
 ;           that it finds its scratch at frame_base and ends in the bank where it began
-; Provides  RUN_ROUNDS, which takes a table and the state in bank 0; BEFORE_TO_ROWS; ROUNDS_SUBROUTINE
+; Provides  ROUNDS_SUBROUTINE; RUN_ROUNDS, which takes a table and the state in bank 0; BEFORE_TO_ROWS
 
 %ifndef ROUND_SHARED_INC
 %define ROUND_SHARED_INC
@@ -14,7 +14,7 @@
 %endmacro
 
 %macro RUN_ROUNDS 1
-    %ifdef SHARED_ROUNDS
+    %ifdef has_rounds
         NEEDS_THAT bank == 0, "RUN_ROUNDS needs the state in bank 0"
         lea     schedule, [%1]
         CALL_SUBROUTINE rounds
@@ -26,6 +26,7 @@
 %macro ROUNDS_SUBROUTINE 0
     %ifdef SHARED_ROUNDS
         %assign bank 0
+        %define has_rounds
         %define in_compress
         SUBROUTINE rounds
             ALL_ROUNDS schedule
