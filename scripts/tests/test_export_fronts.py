@@ -167,6 +167,8 @@ def test_the_crates_aarch64_kernels_run(lab, crate, tmp_path):
     """Under the C self-test, in place of the kernels' sources."""
     folder = export(lab, tmp_path / "c", "--target", "aarch64", "--prefix", "acme_")
     compiler, emulator = TOOLCHAINS["aarch64"]
+    table = folder / "acme_groestl_kernels.inc"
+    table.write_text(re.sub(r"\w+_UNLESS_LEAN\(.*?\)", "", table.read_text()))  # the crate has no optional entry points
     obj = assemble_crate(crate, tmp_path, "aarch64-linux-gnu")
     must_run(compiler, "-static", *folder.glob("*.c"), obj, cwd=tmp_path)
     results = verdicts(must_run(emulator, tmp_path / "a.out"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...kernels import ENTRIES, Kernel, include_folders
 from ...targets import TARGETS, spellings
-from .lines import Line, number_labels, short_name, statement, subroutine_label
+from .lines import Line, number_labels, short_name, statement
 from .objects import Function, Object, read_object
 from .outline import Outline, arranged, read_listing
 from .sources import TEMPLATES, fill, read
@@ -79,8 +79,8 @@ def _converted(kernel: Kernel, entries: Sequence[str], *, folds: bool) -> tuple[
     bodies = {each: list(_framed(source, each, decoder.body(source, each))) for each in source.functions}
     kept = [each for each in bodies if not entries or (each.is_entry and short_name(source, each) in entries)]
     for caller in kept:  # which grows
-        text = str(bodies[caller])
-        kept += [each for each in bodies if each not in kept and subroutine_label(source, each) in text]
+        called = set(re.findall(rf"(?:L\(call|groestl_call {kernel.symbol})_(\w+)", str(bodies[caller])))
+        kept += [each for each in bodies if each not in kept and short_name(source, each) in called]
     code: list[Line] = ["", statement(".text"), statement(".balign", 64)]
     code += [line for function, body in bodies.items() if function in kept for line in body]
     return _head(kernel, outline), "\n".join((*_tables(source, outline), *arranged(code, outline, folds=folds), ""))

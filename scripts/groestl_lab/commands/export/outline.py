@@ -176,7 +176,8 @@ class _Writer:
         for part in run.parts:
             if isinstance(part, str):
                 is_control = re.match(r"\s+(j|add |sub |cmp |lea |\.)|\S", part)
-                yield "" if is_control else _step(run.names), part
+                by_opcode = _look_up("opcode", part.split()[0]) if _in_round(run.names) else ""
+                yield "" if is_control else _step(run.names) or by_opcode, part
             elif len(run.parts) > 1 and self.uses and self.uses[shape := self._shape(part)] > 1:
                 yield "-", self._call(part, shape)
             else:
