@@ -276,7 +276,7 @@ def test_capstone_and_iced_agree_on_every_encoding_that_the_prover_accepts(x86_s
         return f" {int(match[1] + match[2], 0) % (1 << 32 if match[3] else 256) or ''} "
 
     def words(text):
-        text = text.replace("xchg rax,rax", "nop")
+        text = re.sub("xchg rax, ?rax", "nop", text)
         text = re.sub(r"(?<=\[)rip.*?\]|\w+ (ptr|bcst) |\{1to\d+\}|\*1\b|[{},]", " ", text.replace("movabs", "mov"))
         numbers = re.sub(r"([-+]?) *\b(0x\w+|\d+)\b(]?)", number, text)
         return re.sub(r"[][+]", " ", numbers).split()
