@@ -13,22 +13,27 @@ INLINE void hash_run(size_t block, const struct batch *shared) {
         number_block(block, batch.tails + i * block, count_in_tail);
         tails[i] = batch.tails + i * block;
     }
-    for (size_t first = 0; first < batch.count; first += lanes) {
-        const size_t size = batch.count - first < lanes ? batch.count - first : lanes;
-        for (size_t i = 0; i < lanes; i++) {
+    // Each pass prepares a group before it takes the digests of the last, which the CPU is still working out.
+    for (size_t first = 0, size = 0;; first += size) {
+        const size_t done = size;
+        size = batch.count - first < lanes ? batch.count - first : lanes;
+        for (size_t i = 0; size && i < lanes; i++) {
             const size_t message = first + (i < size ? i : 0); // spare lanes repeat the first
             blocks[i] = batch.messages ? batch.messages[message] : batch.array + message * batch.stride;
-            if (!is_fresh) set_initial_value(block, batch.h + i * block, batch.digest_bits);
             if (!known) copy_rest(block, batch.tails + i * block, blocks[i], length, FIRST_PAD_BYTE, count_in_tail);
         }
-        if (is_fresh)
+        for (size_t i = 0; i < done; i++) write_digest(block, &batch, first - done + i, i);
+        if (!size) return;
+        if (is_fresh) {
             batch.many->hash(batch.h, blocks, whole, tails);
-        else if (known)
+            continue;
+        }
+        for (size_t i = 0; i < lanes; i++) set_initial_value(block, batch.h + i * block, batch.digest_bits);
+        if (known)
             batch.many->finish_known(batch.h, blocks, whole, known);
         else
             finish_lanes(block, &batch, blocks, whole, tails, count_follows);
         if (count_follows) clear_block(block, batch.tails);
-        for (size_t i = 0; i < size; i++) write_digest(block, &batch, first + i, i);
     }
 }
 
