@@ -4,7 +4,7 @@
 ; @lanes     1
 ; @rank      50
 ; @consttime yes
-; @optional  hash
+; @optional  finish_known hash
 ;
 ; A register holds one row of P in its low segment, and the same row of Q in its high segment.
 
@@ -15,7 +15,7 @@
 %define REGISTERS 8
 %define DOUBLING  shuffle
 %define SPLIT_AES
-%define OPTIONAL  hash
+%define OPTIONAL  finish_known, hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-8reg.inc"

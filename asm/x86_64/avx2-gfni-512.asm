@@ -4,7 +4,7 @@
 ; @lanes     1
 ; @rank      70
 ; @consttime yes
-; @optional  hash
+; @optional  finish_known hash
 ;
 ; A register holds one row of P in its low segment, and the same row of Q in its high segment.
 ; The S-box stays AESENCLAST: every CPU with GFNI and AVX2 has it, and unlike GFNI's it adds the round
@@ -16,7 +16,7 @@
 %define VEX
 %define REGISTERS 8
 %define DOUBLING  gfni
-%define OPTIONAL  hash
+%define OPTIONAL  finish_known, hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-8reg.inc"

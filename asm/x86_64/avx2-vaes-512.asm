@@ -4,7 +4,7 @@
 ; @lanes     1
 ; @rank      60
 ; @consttime yes
-; @optional  hash
+; @optional  finish_known hash
 ;
 ; A register holds one row of P in its low segment, and the same row of Q in its high segment.
 
@@ -14,7 +14,7 @@
 %define VEX
 %define REGISTERS 8
 %define DOUBLING  blend
-%define OPTIONAL  hash
+%define OPTIONAL  finish_known, hash
 
 %include "sbox/aesni.inc"
 %include "round/mix48-8reg.inc"

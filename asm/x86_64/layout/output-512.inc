@@ -1,16 +1,17 @@
-; A faster output transformation of Grøstl-512 for layout/pq-parallel.inc. It has no Q, so P spreads over four
-; registers instead. That is nearly half the work, and for a one-block message it is half of all rounds.
+; P of Grøstl-512 without Q, for layout/pq-parallel.inc: the output transformation, and a block whose Q is known.
+; P spreads over four registers, which is nearly half the work. For a one-block message, that is half of all rounds.
 ;
 ;   pair_b(i)   | row i, even columns | row i+4, even | row i, odd columns | row i+4, odd |
 ;
 ; Needs     BITS 512
-; Provides  OUTPUT_ALONE, PERM_AT
+; Provides  OUTPUT_ALONE, OUTPUT_KNOWN, P_SUBROUTINE, PERM_AT
 
 %ifndef LAYOUT_OUTPUT_512_INC
 %define LAYOUT_OUTPUT_512_INC
 
 %include "layout/pq-parallel.inc"
 %include "round/mix48-4reg.inc"
+%include "round/shared.inc"
 
 NEEDS "BITS", 512
 
@@ -57,13 +58,49 @@ output_table:  WITH_REGISTERS 4, SCHEDULE_TABLE
     vmovdqa [saved_chain + VECTOR * %1], spare(%1)
 %endmacro
 
-%macro OUTPUT_ALONE 0
+%macro P_SUBROUTINE 0                   ; its input has the first round's constant
+    %assign bank 0
+    SUBROUTINE p_rounds
+    WITH_REGISTERS 4, ALL_PAIRS_ROUNDS output_table
+    END_SUBROUTINE
+%endmacro
+
+%macro TO_PAIRS 0
     COUNT SPLIT_ROW, 8
     EACH TO_PAIR, 3, 1, 0, 6
+%endmacro
+
+%macro OUTPUT_FROM_PAIRS 0
     COUNT SAVE_PAIR, 4
-    WITH_REGISTERS 4, ALL_PAIRS_ROUNDS output_table
+    %ifdef has_rounds
+        CALL_SUBROUTINE p_rounds
+    %else
+        WITH_REGISTERS 4, ALL_PAIRS_ROUNDS output_table
+    %endif
     COUNT ADD_ROW, 4, saved_chain
     STORE_PAIRS_AS_OUTPUT
+%endmacro
+
+%macro OUTPUT_ALONE 0
+    TO_PAIRS
+    OUTPUT_FROM_PAIRS
+%endmacro
+
+%macro CHAIN_PLUS_AS_PAIRS 1            ; the address of a state
+    BEFORE_TO_ROWS
+    COUNT LOAD_COLUMNS, 8, %1, %1
+    TO_ROWS
+    COUNT ADD_ROW, 8, saved_chain
+    TO_PAIRS
+%endmacro
+
+%macro OUTPUT_KNOWN 0                   ; h + Q waits in the caller's buffer
+    CHAIN_PLUS_AS_PAIRS known + BLOCK
+    COUNT STORE_ROW, 4, chain
+    CHAIN_PLUS_AS_PAIRS known
+    CALL_SUBROUTINE p_rounds
+    COUNT ADD_ROW, 4, chain
+    OUTPUT_FROM_PAIRS
 %endmacro
 
 %endif

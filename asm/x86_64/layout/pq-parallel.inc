@@ -8,7 +8,7 @@
 ; Needs     one of those three shapes; ALL_ROUNDS and ROUND_FRAME, from a round; KEY, from an S-box; optionally
 ;           OUTPUT_ALONE, an output transformation without Q, or only its P as PERMUTE_CHAIN; P_SUBROUTINE, its code
 ; Provides  LOAD_CHAIN, INITIAL_CHAIN, COMPRESS_BLOCK, STORE_CHAIN, OUTPUT, PERMUTE and SUBROUTINES;
-;           FRAME, saved_chain, PERM_AT
+;           LOAD_COLUMNS, FRAME, saved_chain, PERM_AT
 
 %ifndef LAYOUT_PQ_PARALLEL_INC
 %define LAYOUT_PQ_PARALLEL_INC

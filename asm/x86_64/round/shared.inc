@@ -2,7 +2,8 @@
 ;
 ; Needs     ALL_ROUNDS, from a round. That is repeated at each use unless the round defines SHARED_ROUNDS, to say
 ;           that it finds its scratch at frame_base and ends in the bank where it began
-; Provides  ROUNDS_SUBROUTINE; RUN_ROUNDS, which takes a table and the state in bank 0; BEFORE_TO_ROWS
+; Provides  ROUNDS_SUBROUTINE, which defines has_rounds; RUN_ROUNDS, which takes a table and the state in bank 0;
+;           BEFORE_TO_ROWS
 
 %ifndef ROUND_SHARED_INC
 %define ROUND_SHARED_INC
