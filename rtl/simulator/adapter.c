@@ -40,7 +40,7 @@ static void pad_groestl(struct stream *stream) {
     const size_t block = block_size(stream->driver->core);
     stream->request.block[stream->bits / 8] |= FIRST_PAD_BYTE >> stream->bits % 8;
     if (!count_fits(block, stream->bits / 8)) send_block(stream);
-    set_count(block, stream->request.block, stream->blocks + 1);
+    store_big_endian(stream->request.block + block - COUNT_BYTES, stream->blocks + 1);
 }
 
 static void pad_fugue(struct stream *stream) {

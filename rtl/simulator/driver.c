@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { PATIENCE = 10000, WAVEFORM_CLOCKS = 10000 };
+enum { MOST_CLOCKS = 10000, WAVEFORM_CLOCKS = 10000 };
 
 static void put(uint32_t *port, const uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) port[(size - 1 - i) / 4] = port[(size - 1 - i) / 4] << 8 | bytes[i];
@@ -128,12 +128,12 @@ bool driver_tick(struct driver *driver, const struct request *offer) {
 void driver_send(struct driver *driver, const struct request *request) {
     while (stalls(driver)) driver_tick(driver, NULL);
     for (int waited = 0; !driver_tick(driver, request); waited++)
-        if (waited == PATIENCE) give_up(driver, "takes no request");
+        if (waited == MOST_CLOCKS) give_up(driver, "takes no request");
 }
 
 struct response driver_receive(struct driver *driver) {
     for (int waited = 0; driver->responses_in == driver->responses_out; waited++) {
-        if (waited == PATIENCE) give_up(driver, "does not answer");
+        if (waited == MOST_CLOCKS) give_up(driver, "does not answer");
         driver_tick(driver, NULL);
     }
     if (driver->recorded_since) driver->model.flush(driver->model.self); // a check's process ends without clean-up
