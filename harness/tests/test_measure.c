@@ -35,7 +35,7 @@ const char TIMER_NAME[] = "made-up timer";
 uint64_t timer_read(void) { return (uint64_t)((core.cycles += READ_CYCLES) / core.cycles_per_tick); }
 double wall_seconds(void) { return core.cycles / HERTZ; }
 struct usage usage_now(void) {
-    return (struct usage){wall_seconds(), (core.cycles - core.away) / HERTZ, (long)core.away};
+    return (struct usage){wall_seconds(), (core.cycles - core.away) / HERTZ, (long)(core.away / 1e6)};
 }
 void counter_close(int counter) { (void)counter; }
 
