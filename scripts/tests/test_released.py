@@ -122,6 +122,15 @@ def test_released_kernels_load(lab):
     assert {path.name for path in paths} <= {row["kernel"] for row in csv_rows(done)}
 
 
+def test_a_kernel_may_call_a_released_macro_that_ours_no_longer_use(lab, tmp_path):
+    output = "%unmacro OUTPUT 0\n%macro OUTPUT 0\nPERMUTE_CHAIN\nCOUNT ADD_ROW, 8, saved_chain\n"
+    output += "COUNT ADD_ROW, 8, rounds_table + FIRST\nTO_COLUMNS\nCOUNT STORE_OUTPUT_COLUMNS, 4\n%endmacro\n"
+    text = (RELEASED / "asm/x86_64/avx2-aesni-512.asm").read_text()
+    (tmp_path / "mine-512.asm").write_text(text.replace('%include "entries.inc"', f'{output}%include "entries.inc"'))
+    done = lab("prove", "--load", tmp_path / "mine-512.asm", env=ENVIRONMENT)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def test_released_kernels_pass_the_audit(lab):
     paths = [path for path in KERNELS if path.parent.name in ("x86_64", "aarch64")]
     done = lab("audit", "--static", "--format", "csv", *paths, env=ENVIRONMENT)
