@@ -110,7 +110,9 @@ static void add_row(struct table *table, struct ranking *ranking, size_t row, si
     if (ranking->baseline) {
         const struct speed_up gain =
             speed_up_over(&ranking->baseline[ranking->key].figure, &cells[ranking->key].figure, exact);
-        add_value(table, "%.2fx", gain.factor);
+        const bool noisy = ranking->baseline[ranking->key].figure.noisy || cells[ranking->key].figure.noisy;
+        ranking->any_noise |= noisy && !(cells[ranking->key].figure.other_share > 0);
+        add_value(table, "%.2fx%s", gain.factor, noisy ? "?" : "");
         if (ranking->results->selection.baseline) add_value(table, "%.2f to %.2f", gain.low, gain.high);
     }
     for (size_t k = 0; k < fact_count(ranking->results); k++) add_value(table, "%g", cells[ranking->key].facts[k]);
