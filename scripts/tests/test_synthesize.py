@@ -171,13 +171,6 @@ def test_every_part_is_used_and_every_claim_names_cores():
     assert {name for claim in ratios.CLAIMS for name in (claim.base, claim.changed)} <= {c.full_name for c in cores}
 
 
-def test_the_manual_has_the_committed_ratios(capsys):
-    path = ROOT / "results/rtl-synthesis.json"
-    assert results.read(path)
-    synthesize.main(Path(), ["--output", str(path), "--show", "--ratios", "--format", "markdown"])
-    assert capsys.readouterr().out in (ROOT / "docs/hardware.md").read_text()
-
-
 def test_aes_adds_no_more_than_in_the_paper_and_the_manual_says_how_much():
     known = results.read(ROOT / "results/rtl-synthesis.json")
     cells = {"groestl_aes": 301, "groestl_aes_ke": 434, "groestl_4aes": 1637, "groestl_3aes_ke": 1367}

@@ -13,6 +13,8 @@ from groestl_lab import results, table, targets
 from groestl_lab.commands.report import cpus
 from groestl_lab.commands.report.cpus import Machine
 from groestl_lab.commands.report.looks import figure_text
+from groestl_lab.commands.synthesize import ratios
+from groestl_lab.commands.synthesize import results as synthesis
 from groestl_lab.results.model import Length, Row, grouped
 
 from ..estimate import like_measurement
@@ -128,6 +130,10 @@ def _trust(root: Path) -> str:
     return markdown(lines)
 
 
+def _ratios(root: Path) -> str:
+    return markdown(ratios.compare(synthesis.read(root / "results/rtl-synthesis.json")), words=2)
+
+
 def _features(_: Path) -> str:
     words = (f"- {name}: `{' '.join(targets.features_of(name))}`\n" for name in targets.TARGETS)
     return "".join(words)
@@ -142,5 +148,6 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     "armv7-estimates": lambda root: _estimates(root, *_models("armv7")),
     "intel-estimates": lambda root: _estimates(root, "skylake-avx512", "icelake-server", only="avx"),
     "trust": _trust,
+    "ratios": _ratios,
     "features": _features,
 }
