@@ -62,6 +62,7 @@
         end_function GLOBAL(_permute)
 
 .macro optional_finish_known
+#if !PQ_PARALLEL
         enter   GLOBAL(_finish_known)
         load_chain
         cbz     count, 2f
@@ -69,6 +70,11 @@
 2:      compress_known
         output_transformation
         end_function GLOBAL(_finish_known)
+#else
+    .if name_says_512 == 0              // else BITS has had its error
+        .error  "OPTIONAL has finish_known, but this layout cannot run P alone"
+    .endif
+#endif
 .endm
 
 .macro optional_hash
