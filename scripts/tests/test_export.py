@@ -280,4 +280,5 @@ def test_a_source_copied_by_hand_takes_its_prefix_from_the_assembler(tmp_path, s
     source = ROOT / "asm" / source
     command = (*assembler(source.parent.name), "-DPREFIX=acme_", f"-I{source.parent}/")
     must_run(*command, source, "-o", tmp_path / "kernel.o")
-    assert [name[:15] for name in globals_of(tmp_path / "kernel.o")] == ["acme_groestl256"] * 3
+    entries = 3 + len(read_kernel(source, source.parent.name).optional)
+    assert [name[:15] for name in globals_of(tmp_path / "kernel.o")] == ["acme_groestl256"] * entries
