@@ -84,7 +84,7 @@ def test_a_loop_that_cannot_be_modelled_is_refused(tmp_path: Path, body: str, me
 
 def test_several_loops_do_equal_shares() -> None:
     # A 128-byte block is 14 rounds of P at 32 cycles and 14 of Q at 48.
-    assert estimate.cycles_per_byte([32 / 16, 48 / 16], rounds=14) == 14 * (32 + 48) / 128
+    assert mca.cycles_per_byte([32 / 16, 48 / 16], rounds=14) == 14 * (32 + 48) / 128
 
 
 def test_the_result_file_marks_estimates_and_missing_features(tmp_path: Path) -> None:

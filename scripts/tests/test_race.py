@@ -194,7 +194,7 @@ def test_the_baseline_joins_the_race_and_each_row_has_its_speed_up(lab):
     for row in rows:
         assert row["speed_up"] == pytest.approx(base[row["bits"], row["length"]] / row["cycles_per_byte"], rel=0.002)
         assert (row["speed_up_low"] < row["speed_up"] < row["speed_up_high"]) == (row["kernel"] == "portable")
-    assert re.search(r"vs ttable +99% interval.*\nportable .*x +[\d.]+ to [\d.]+ ", lab(*call).stdout, re.S)
+    assert re.search(r"vs ttable +99% interval.*\nportable .*x\?? +[\d.]+ to [\d.]+ ", lab(*call).stdout, re.S)
 
 
 def test_loaded_code_is_profiled_beside_a_kernel(run_in, tmp_path):
